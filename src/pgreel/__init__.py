@@ -1,0 +1,1 @@
+"""A recommender for TV and video operators that runs inside PostgreSQL."""

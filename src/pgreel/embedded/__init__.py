@@ -1,0 +1,1 @@
+"""A private PostgreSQL for users who name no database."""
