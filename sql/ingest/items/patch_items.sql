@@ -1,0 +1,32 @@
+-- Writes the named fields, and queues the ratings that depend on them. Returns, for each item, the
+-- old values of the fields that changed. The caller holds the catalogue lock.
+CREATE OR REPLACE FUNCTION reel_core.patch_items(patches reel_core.item_patch[])
+RETURNS SETOF reel_core.item_patch
+LANGUAGE sql AS $$
+    WITH compared AS (
+        SELECT was, becomes, (
+            SELECT coalesce(jsonb_object_agg(key, value), '{}') FROM jsonb_each(to_jsonb(was))
+            WHERE value <> after -> key) AS replaced
+        FROM unnest(patches) patch
+        JOIN reel_core.items was USING (item_key),
+            jsonb_populate_record(was, patch.fields) becomes, to_jsonb(becomes) after
+    ), changed AS (
+        SELECT (becomes).*, (was).title_key AS old_title_key, replaced
+        FROM compared WHERE replaced <> '{}'
+    ), written AS (
+        UPDATE reel_core.items i
+        SET (catalogued, series_key, kind, title, synopsis, language, genres, actors, directors,
+                producers, languages, packages, studio, country, year, runtime_minutes, season,
+                episode, catalog, min_age, available_from, available_until, attributes)
+            = (c.catalogued, c.series_key, c.kind, c.title, c.synopsis, c.language, c.genres,
+                c.actors, c.directors, c.producers, c.languages, c.packages, c.studio, c.country,
+                c.year, c.runtime_minutes, c.season, c.episode, c.catalog, c.min_age,
+                c.available_from, c.available_until, c.attributes)
+        FROM changed c WHERE c.item_key = i.item_key
+    ), queued AS (
+        INSERT INTO reel_core.stale_items (item_key, old_title_key)
+        SELECT item_key, old_title_key FROM changed
+        WHERE replaced ?| ARRAY['runtime_minutes', 'kind', 'series_key']
+    )
+    SELECT (was).item_key, replaced FROM compared
+$$;

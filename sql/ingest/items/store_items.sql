@@ -1,0 +1,44 @@
+CREATE OR REPLACE FUNCTION reel_core.store_items(
+    records reel_core.raw_item[], zone text, this_load integer
+) RETURNS reel.receipt
+LANGUAGE plpgsql
+SET plan_cache_mode = force_custom_plan
+SET jit = off
+AS $$
+DECLARE
+    batch constant reel_core.parsed_item[] :=
+        ARRAY(SELECT p FROM reel_core.parse_items(records, zone) p);
+    patches reel_core.item_patch[];
+    replaced reel_core.item_patch[];
+BEGIN
+    PERFORM reel_core.lock_shared('events');
+    PERFORM reel_core.lock('catalogue');
+    PERFORM reel_core.create_items(ARRAY(
+        SELECT unnest(ARRAY[item_id, fields ->> 'series_id']) FROM unnest(batch) WHERE cause IS NULL));
+
+    -- Where a batch names an item twice, the later line wins, field by field.
+    WITH keyed AS (
+        SELECT item.item_key, b.line, b.fields - 'series_id' || '{"catalogued": true}' || CASE
+            WHEN b.fields ? 'series_id'
+            THEN jsonb_build_object('series_key', nullif(series.item_key, item.item_key))
+            ELSE '{}' END AS fields
+        FROM unnest(batch) b
+        JOIN reel_core.items item ON item.item_id = b.item_id
+        LEFT JOIN reel_core.items series ON series.item_id = b.fields ->> 'series_id'
+        WHERE b.cause IS NULL
+    )
+    SELECT ARRAY(
+        SELECT (item_key, jsonb_object_agg(key, value ORDER BY line))::reel_core.item_patch
+        FROM keyed, jsonb_each(fields) GROUP BY item_key)
+    INTO patches;
+
+    replaced := ARRAY(SELECT old FROM reel_core.patch_items(patches) old);
+    PERFORM reel_core.note_item_edits(patches, replaced, this_load);
+
+    RETURN reel_core.issue_receipt(
+        this_load, 'item', cardinality(batch),
+        (SELECT count(*) FROM unnest(replaced) WHERE fields <> '{}'),
+        ARRAY(SELECT (line, cause, record)::reel_core.refusal
+              FROM unnest(batch) WHERE cause IS NOT NULL));
+END
+$$;

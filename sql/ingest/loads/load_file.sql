@@ -1,0 +1,76 @@
+-- The steps of `pgreel load`, once it has filled reel_staged. Each is its own transaction, so a
+-- long load never keeps other writers waiting.
+
+-- Checks the stage, opens the cursor reel_stage over it, and returns the new load's id.
+CREATE OR REPLACE FUNCTION reel_core.begin_load(kind text, source text, zone text, rating_max numeric)
+RETURNS integer
+LANGUAGE plpgsql AS $$
+DECLARE
+    new_load integer;
+BEGIN
+    zone := coalesce(zone, reel_core.setting('timezone'));
+    IF kind = 'events' THEN
+        PERFORM reel_core.check_staged_events(zone, rating_max);
+    END IF;
+    -- In order of user, each user's events lie together on disk.
+    EXECUTE 'DECLARE reel_stage NO SCROLL CURSOR WITH HOLD FOR SELECT * FROM pg_temp.reel_staged '
+        || CASE kind WHEN 'events' THEN 'ORDER BY user_id, line' ELSE 'ORDER BY line' END;
+    INSERT INTO reel_core.loads (kind, source, options)
+    VALUES (kind, source, jsonb_build_object('timezone', zone, 'rating_max', rating_max))
+    RETURNING load_id INTO new_load;
+    RETURN new_load;
+END
+$$;
+
+-- Stores the next batch, and returns its size. Zero means that the load is complete.
+CREATE OR REPLACE FUNCTION reel_core.continue_load(this_load integer) RETURNS bigint
+LANGUAGE plpgsql SET jit = off SET work_mem = '64MB' AS $$
+DECLARE
+    load reel_core.loads;
+    receipt reel.receipt;
+BEGIN
+    PERFORM reel_core.lock_shared('events');
+    SELECT * INTO STRICT load FROM reel_core.loads WHERE load_id = this_load;
+    IF load.undone_at IS NOT NULL THEN
+        RAISE EXCEPTION 'load % was undone while it ran', this_load
+        USING ERRCODE = 'object_not_in_prerequisite_state';
+    ELSIF load.kind = 'items' THEN
+        receipt := reel_core.store_items(
+            ARRAY(SELECT r FROM reel_core.fetch_rows('reel_stage', 1000, NULL::reel_core.raw_item) r),
+            load.options ->> 'timezone', this_load);
+    ELSE
+        receipt := reel_core.store_events(
+            reel_core.parse_next_events('reel_stage', load.options), this_load);
+    END IF;
+
+    IF reel_core.count_for_load(this_load, receipt) = 0 THEN
+        EXECUTE 'CLOSE reel_stage; DROP TABLE pg_temp.reel_staged';
+        UPDATE reel_core.loads SET finished_at = now() WHERE load_id = this_load;
+    END IF;
+    RETURN receipt.stored + receipt.unchanged + receipt.refused;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION reel_core.parse_next_events(stage refcursor, options jsonb)
+RETURNS reel_core.parsed_event[]
+LANGUAGE plpgsql SET jit = off SET work_mem = '64MB' AS $$
+DECLARE
+    records constant reel_core.raw_event[] :=
+        ARRAY(SELECT r FROM reel_core.fetch_rows(stage, 20000, NULL::reel_core.raw_event) r);
+    zone constant text := coalesce(options ->> 'timezone', reel_core.setting('timezone'));
+    rating_max constant numeric := coalesce((options ->> 'rating_max')::numeric, 5);
+BEGIN
+    RETURN ARRAY(SELECT p FROM reel_core.parse_events(records, zone, rating_max, true) p);
+END
+$$;
+
+-- Adds a batch to its load's totals, and returns the batch's size.
+CREATE OR REPLACE FUNCTION reel_core.count_for_load(this_load integer, receipt reel.receipt)
+RETURNS bigint
+LANGUAGE sql AS $$
+    UPDATE reel_core.loads
+    SET stored = stored + receipt.stored, unchanged = unchanged + receipt.unchanged,
+        refused = refused + receipt.refused
+    WHERE load_id = this_load
+    RETURNING receipt.stored + receipt.unchanged + receipt.refused
+$$;

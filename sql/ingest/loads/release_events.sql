@@ -1,0 +1,53 @@
+-- Fills the temporary table reel_released with every event that this load has sent.
+CREATE OR REPLACE FUNCTION reel_core.list_events_to_release(this_load integer) RETURNS void
+LANGUAGE plpgsql SET client_min_messages = warning AS $$
+BEGIN
+    DROP TABLE IF EXISTS pg_temp.reel_released;
+    CREATE TEMP TABLE reel_released ON COMMIT DROP AS
+    SELECT user_id, item_key, digest FROM reel_core.events WHERE load_id = this_load
+    UNION ALL
+    SELECT user_id, item_key, digest FROM reel_core.event_claims WHERE load_id = this_load;
+    ANALYZE pg_temp.reel_released;
+END
+$$;
+
+-- Gives up this load's hold on the events in reel_released. One that another source has also sent
+-- passes to that source; the rest are deleted and counted. The caller holds the events lock alone.
+CREATE OR REPLACE FUNCTION reel_core.release_events(this_load integer) RETURNS bigint
+LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan SET work_mem = '64MB' AS $$
+DECLARE
+    removed bigint;
+BEGIN
+    DELETE FROM reel_core.event_claims c USING pg_temp.reel_released r
+    WHERE (c.user_id, c.item_key, c.digest, c.load_id) = (r.user_id, r.item_key, r.digest, this_load);
+
+    WITH heirs AS (
+        SELECT user_id, item_key, digest, min(c.load_id) AS load_id
+        FROM pg_temp.reel_released JOIN reel_core.event_claims c USING (user_id, item_key, digest)
+        GROUP BY user_id, item_key, digest
+    ), handed AS (
+        UPDATE reel_core.events e SET load_id = h.load_id FROM heirs h
+        WHERE (e.user_id, e.item_key, e.digest, e.load_id)
+            = (h.user_id, h.item_key, h.digest, this_load)
+        RETURNING h.*
+    )
+    DELETE FROM reel_core.event_claims c USING handed h
+    WHERE (c.user_id, c.item_key, c.digest, c.load_id) = (h.user_id, h.item_key, h.digest, h.load_id);
+
+    WITH deleted AS (
+        DELETE FROM reel_core.events e USING pg_temp.reel_released r
+        WHERE (e.user_id, e.item_key, e.digest, e.load_id)
+            = (r.user_id, r.item_key, r.digest, this_load)
+        RETURNING e.user_id, e.item_key
+    ), queued AS (
+        -- The title too, since the item itself may be dropped before the fold.
+        INSERT INTO reel_core.pending (user_id, item_keys)
+        SELECT user_id, array_agg(DISTINCT key)
+        FROM deleted JOIN reel_core.items i USING (item_key),
+            LATERAL (VALUES (i.item_key), (i.title_key)) AS affected (key)
+        GROUP BY user_id
+    )
+    SELECT count(*) INTO removed FROM deleted;
+    RETURN removed;
+END
+$$;

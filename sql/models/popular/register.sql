@@ -1,0 +1,1 @@
+SELECT reel_core.register_model('popular', false, NULL, 'Popular with viewers');

@@ -1,0 +1,27 @@
+-- Ranks the items by their positive ratings. With a half-life, a rating weighs 1 at the newest
+-- event and half as much for each half-life before it; undated ones weigh nothing.
+CREATE OR REPLACE FUNCTION reel_core.write_chart(this_version integer, half_life interval)
+RETURNS void
+LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan SET jit = off SET work_mem = '64MB' AS $$
+DECLARE
+    cut constant timestamptz := (SELECT as_of FROM reel_core.versions WHERE version = this_version);
+    newest constant float8 := date_part('epoch', reel_core.newest_event_at(cut));
+    half_life_seconds constant float8 := date_part('epoch', half_life);
+BEGIN
+    WITH ratings AS (
+        SELECT unnest(item_keys) AS item_key, unnest(ratings) AS rating, unnest(rated_at) AS at
+        FROM reel_core.profiles_as_of(cut)
+    ), aged AS (
+        SELECT item_key, CASE WHEN half_life IS NULL THEN 0
+            ELSE (newest - date_part('epoch', at)) / half_life_seconds END AS half_lives
+        FROM ratings WHERE rating >= 3
+    ), totals AS (
+        SELECT item_key, sum(power(0.5::float8, half_lives))::real AS score
+        FROM aged WHERE half_lives <= 100  -- older weights would underflow
+        GROUP BY item_key
+    )
+    INSERT INTO reel_core.charts (version, rank, item_key, score)
+    SELECT this_version, row_number() OVER (ORDER BY score DESC, item_id), item_key, score
+    FROM totals JOIN reel_core.items USING (item_key);
+END
+$$;

@@ -1,0 +1,45 @@
+CREATE OR REPLACE FUNCTION reel.configure(model text, params jsonb) RETURNS jsonb
+LANGUAGE plpgsql AS $$
+DECLARE
+    scopes constant text[] :=
+        ARRAY(SELECT m.model FROM reel_core.models m ORDER BY 1) || 'operator'::text;
+    clock constant reel_core.slot_clock := reel_core.slot_clock();
+    parameter reel_core.parameters;
+    demand text;
+BEGIN
+    IF model IS NULL OR model <> ALL (scopes) THEN
+        PERFORM reel_core.reject(
+            format('unknown model %s; known: %s',
+                reel_core.quoted(model), array_to_string(scopes, ', ')),
+            'reel.settings lists what can be configured.');
+    END IF;
+    PERFORM reel_core.check_keys(
+        params, ARRAY(SELECT name FROM reel_core.parameters WHERE scope = model ORDER BY name),
+        'parameter');
+
+    FOR parameter IN
+        SELECT * FROM reel_core.parameters WHERE scope = model AND params ? name ORDER BY name
+    LOOP
+        parameter.value := nullif(params -> parameter.name, 'null');
+        IF parameter.value IS NOT NULL THEN
+            demand := reel_core.parameter_demand(parameter, parameter.value);
+        END IF;
+        IF demand IS NOT NULL THEN
+            PERFORM reel_core.reject(
+                format('%s must be %s, not %s',
+                    parameter.name, demand, reel_core.quoted(parameter.value #>> '{}')),
+                'A null restores the default.');
+        END IF;
+        UPDATE reel_core.parameters SET value = parameter.value
+        WHERE scope = model AND name = parameter.name;
+    END LOOP;
+
+    IF reel_core.slot_clock() IS DISTINCT FROM clock THEN
+        PERFORM reel_core.queue_dated_ratings();
+    END IF;
+    RETURN reel_core.params(model);
+END
+$$;
+COMMENT ON FUNCTION reel.configure IS
+    'Set parameters of a model, which count from its next refresh, or of "operator". '
+    'A null restores the default. Returns the values now in force; reel.settings explains them.';

@@ -1,0 +1,42 @@
+CREATE OR REPLACE VIEW reel.health AS
+WITH findings (name, status, detail, remedy) AS (
+    SELECT 'model ' || m.model,
+        CASE WHEN v.published_at > now() - interval '2 days' THEN 'ok' ELSE 'warning' END,
+        coalesce('version ' || v.version || ', published '
+            || date_trunc('second', now() - v.published_at) || ' ago', 'not built'),
+        'CALL reel.refresh(), at least daily.'
+    FROM reel_core.models m LEFT JOIN reel_core.versions v ON v.version = m.serving_version
+    UNION ALL
+    (SELECT 'last refresh', CASE state WHEN 'failed' THEN 'error' ELSE 'ok' END,
+        concat_ws(': ', state, error, CASE WHEN state = 'running' THEN (
+            SELECT label FROM reel_core.refresh_steps s
+            WHERE s.refresh_id = r.refresh_id AND NOT done ORDER BY position LIMIT 1) END),
+        'Mend the cause, and CALL reel.refresh() again.'
+    FROM reel_core.refreshes r ORDER BY refresh_id DESC LIMIT 1)
+    UNION ALL
+    SELECT 'backlog', CASE WHEN min(queued_at) < now() - interval '2 days' THEN 'warning' ELSE 'ok' END,
+        format('%s users have events that are not folded yet', count(DISTINCT user_id)),
+        'Their lists are right, but slower. CALL reel.refresh().'
+    FROM reel_core.pending
+    UNION ALL
+    SELECT 'refused records', CASE WHEN count(*) > 0 THEN 'warning' ELSE 'ok' END,
+        format('%s in the last day', count(*)), 'SELECT * FROM reel.refusals shows each cause.'
+    FROM reel_core.refusals WHERE refused_at > now() - interval '1 day'
+    UNION ALL
+    SELECT 'uncatalogued items',
+        CASE WHEN bool_or(catalogued) AND NOT bool_and(catalogued) THEN 'warning' ELSE 'ok' END,
+        format('%s of %s are known only from events or episodes',
+            count(*) FILTER (WHERE NOT catalogued), count(*)),
+        'No list shows them. Load their records: SELECT * FROM reel.items WHERE NOT catalogued.'
+    FROM reel_core.items WHERE withdrawn_at IS NULL
+    UNION ALL
+    SELECT 'fast path', 'ok',
+        coalesce('builds use SQL: ' || reel_core.fast_path_obstacle(), 'builds use PL/Python'), NULL
+)
+SELECT name, status, detail, CASE WHEN status <> 'ok' THEN remedy END AS remedy FROM findings;
+
+COMMENT ON VIEW reel.health IS 'One row for each thing that a DBA should watch';
+COMMENT ON COLUMN reel.health.name IS 'What was checked';
+COMMENT ON COLUMN reel.health.status IS 'ok, warning or error';
+COMMENT ON COLUMN reel.health.detail IS 'What was found';
+COMMENT ON COLUMN reel.health.remedy IS 'What to do, unless it is ok';

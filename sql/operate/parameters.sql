@@ -1,0 +1,79 @@
+CREATE OR REPLACE FUNCTION reel_core.define_parameter(
+    scope text, name text, kind text, default_value jsonb, meaning text,
+    lowest numeric DEFAULT NULL, highest numeric DEFAULT NULL
+) RETURNS void
+LANGUAGE sql AS $$
+    INSERT INTO reel_core.parameters (scope, name, kind, default_value, meaning, lowest, highest)
+    VALUES (scope, name, kind, default_value, meaning, lowest, highest)
+    ON CONFLICT (scope, name) DO UPDATE SET
+        kind = excluded.kind, default_value = excluded.default_value, meaning = excluded.meaning,
+        lowest = excluded.lowest, highest = excluded.highest
+$$;
+
+CREATE OR REPLACE FUNCTION reel_core.params(wanted_scope text) RETURNS jsonb
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (
+        SELECT coalesce(jsonb_object_agg(name, coalesce(value, default_value)), '{}')
+        FROM reel_core.parameters WHERE scope = wanted_scope);
+END
+$$;
+
+CREATE OR REPLACE FUNCTION reel_core.setting(wanted text) RETURNS text
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (
+        SELECT coalesce(value, default_value) #>> '{}'
+        FROM reel_core.parameters WHERE scope = 'operator' AND name = wanted);
+END
+$$;
+
+-- Only regions and UTC: PostgreSQL reads +02 as west of Greenwich, and CET without summer time.
+CREATE OR REPLACE FUNCTION reel_core.is_zone(zone text) RETURNS boolean
+LANGUAGE sql STABLE AS $$
+    SELECT upper(zone) = 'UTC' OR (
+        zone LIKE '%/%' AND EXISTS (SELECT FROM pg_timezone_names WHERE lower(name) = lower(zone)))
+$$;
+
+-- What a value of this parameter must be; null where the given one will do.
+CREATE OR REPLACE FUNCTION reel_core.parameter_demand(parameter reel_core.parameters, given jsonb)
+RETURNS text
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    shape constant text := jsonb_typeof(given);
+    plain constant text := given #>> '{}';
+    in_range constant boolean := CASE WHEN shape = 'number'
+        THEN given::numeric BETWEEN parameter.lowest AND parameter.highest ELSE false END;
+    range constant text := format('from %s to %s', parameter.lowest, parameter.highest);
+BEGIN
+    CASE parameter.kind
+    WHEN 'integer' THEN
+        RETURN CASE WHEN NOT in_range OR plain !~ '^[0-9]+$' THEN 'a whole number ' || range END;
+    WHEN 'number' THEN
+        RETURN CASE WHEN NOT in_range THEN 'a number ' || range END;
+    WHEN 'boolean' THEN
+        RETURN CASE WHEN shape <> 'boolean' THEN 'true or false' END;
+    WHEN 'zone' THEN
+        RETURN CASE WHEN NOT reel_core.is_zone(plain) THEN 'a zone such as Europe/Rome, or UTC' END;
+    WHEN 'interval' THEN
+        BEGIN
+            -- A bare number would pass as seconds.
+            IF plain ~ '[[:alpha:]:]' AND plain::interval BETWEEN '1 second' AND '1000 years' THEN
+                RETURN NULL;
+            END IF;
+        EXCEPTION WHEN data_exception THEN
+            NULL;
+        END;
+        RETURN 'a positive interval such as "3 days"';
+    WHEN 'slots' THEN
+        IF shape = 'object' AND (
+            SELECT count(*) BETWEEN 1 AND 12 AND count(*) = count(DISTINCT value)
+                FILTER (WHERE value ~ '^([01][0-9]|2[0-3]):[0-5][0-9]$')
+            FROM jsonb_each_text(CASE WHEN shape = 'object' THEN given END))
+        THEN
+            RETURN NULL;
+        END IF;
+        RETURN '1 to 12 names with distinct starts, such as {"day": "06:00", "night": "21:00"}';
+    END CASE;
+END
+$$;

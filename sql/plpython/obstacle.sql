@@ -1,0 +1,12 @@
+-- Why this server's Python cannot run the fast path; null if it can.
+CREATE FUNCTION reel_core.python_obstacle() RETURNS text
+LANGUAGE plpython3u STABLE AS $python$
+try:
+    import numpy, scipy.sparse
+except ImportError as error:
+    return f"the server's Python cannot import numpy and scipy: {error}"
+for module, oldest in (numpy, (1, 24)), (scipy, (1, 10)):
+    if tuple(map(int, module.__version__.split(".")[:2])) < oldest:
+        return f"the server's {module.__name__} {module.__version__} is older than {oldest[0]}.{oldest[1]}"
+return None
+$python$;

@@ -1,0 +1,64 @@
+-- The one writer of profiles. It folds what is pending for the next users after `after_user`
+-- (null starts a pass), and returns the last of them, or null at the end of the pass.
+CREATE OR REPLACE FUNCTION reel_core.fold(after_user text) RETURNS text
+LANGUAGE plpgsql
+SET plan_cache_mode = force_generic_plan
+SET enable_seqscan = off
+SET enable_bitmapscan = off
+SET enable_hashagg = off
+SET jit = off
+AS $$
+DECLARE
+    first_user constant text COLLATE "C" := coalesce(after_user, '');
+    last_user text COLLATE "C";
+    clock reel_core.slot_clock;
+    new_revision bigint;
+BEGIN
+    PERFORM reel_core.lock('fold');
+    IF after_user IS NULL THEN
+        PERFORM reel_core.queue_stale_items();
+    END IF;
+    SELECT max(user_id) INTO last_user FROM (
+        SELECT user_id FROM reel_core.pending WHERE user_id > first_user
+        ORDER BY user_id LIMIT 2000) next_users;
+    IF last_user IS NULL THEN
+        RETURN NULL;
+    END IF;
+    clock := reel_core.slot_clock();
+    new_revision := nextval('reel_core.profile_revisions');
+
+    -- One snapshot takes the queue's rows and reads the events, so a writer that commits
+    -- meanwhile stays queued for the next pass.
+    WITH taken AS (
+        DELETE FROM reel_core.pending WHERE user_id > first_user AND user_id <= last_user
+        RETURNING user_id, item_keys
+    ), changes AS (
+        SELECT user_id, array_agg(item_key) AS changed,
+            (SELECT p FROM reel_core.profiles p WHERE p.user_id = taken.user_id) AS stored
+        FROM taken, unnest(item_keys) item_key GROUP BY user_id
+    )
+    INSERT INTO reel_core.profiles AS p
+    SELECT c.user_id, new_revision, r.last_event_at, r.item_keys, r.ratings, r.slots, r.rated_at
+    FROM changes c, reel_core.revise_profile(c.user_id, c.stored, c.changed, 'infinity', clock) r
+    ON CONFLICT (user_id) DO UPDATE SET
+        revision = CASE WHEN (p.item_keys, p.ratings, p.slots, p.rated_at)
+            = (excluded.item_keys, excluded.ratings, excluded.slots, excluded.rated_at)
+            THEN p.revision ELSE excluded.revision END,
+        last_event_at = excluded.last_event_at, item_keys = excluded.item_keys,
+        ratings = excluded.ratings, slots = excluded.slots, rated_at = excluded.rated_at;
+    RETURN last_user;
+END
+$$;
+
+-- Turns each changed item into pending work for those who have watched it.
+CREATE OR REPLACE FUNCTION reel_core.queue_stale_items() RETURNS void
+LANGUAGE sql AS $$
+    WITH taken AS (DELETE FROM reel_core.stale_items RETURNING item_key, old_title_key)
+    INSERT INTO reel_core.pending (user_id, item_keys)
+    SELECT user_id, array_agg(DISTINCT key)
+    FROM (SELECT DISTINCT * FROM taken) stale,
+        LATERAL (SELECT DISTINCT user_id FROM reel_core.events
+                 WHERE item_key = stale.item_key AND item_key <> 0) viewers,
+        LATERAL (VALUES (stale.item_key), (stale.old_title_key)) AS affected (key)
+    GROUP BY user_id
+$$;

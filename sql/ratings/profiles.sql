@@ -1,0 +1,65 @@
+-- Plans here are made once, maybe while the tables are empty, so they may only use indexes.
+
+-- A user's ratings as of now: the stored profile under whatever is still pending. The revision is
+-- null unless the stored profile is current.
+CREATE OR REPLACE FUNCTION reel_core.current_profile(viewer text) RETURNS reel_core.profiles
+LANGUAGE plpgsql STABLE
+SET plan_cache_mode = force_generic_plan
+SET enable_seqscan = off
+SET enable_bitmapscan = off
+SET jit = off
+AS $$
+DECLARE
+    profile reel_core.profiles;
+    changed integer[];
+    clock reel_core.slot_clock;
+BEGIN
+    SELECT * INTO profile FROM reel_core.profiles WHERE user_id = viewer;
+    changed := ARRAY(SELECT unnest(item_keys) FROM reel_core.pending WHERE user_id = viewer);
+    IF EXISTS (SELECT FROM reel_core.stale_items) THEN
+        changed := changed || ARRAY(
+            SELECT unnest(ARRAY[s.item_key, s.old_title_key])
+            FROM (SELECT DISTINCT item_key FROM reel_core.events WHERE user_id = viewer) seen,
+                LATERAL (SELECT * FROM reel_core.stale_items WHERE item_key = seen.item_key OFFSET 0) s);
+    END IF;
+    IF changed <> '{}' THEN
+        clock := reel_core.slot_clock();
+        SELECT * INTO profile FROM reel_core.revise_profile(viewer, profile, changed, 'infinity', clock);
+    END IF;
+    RETURN profile;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION reel_core.profile_as_of(
+    viewer text, as_of timestamptz, clock reel_core.slot_clock
+) RETURNS reel_core.profiles
+LANGUAGE plpgsql STABLE
+SET plan_cache_mode = force_generic_plan
+SET enable_seqscan = off
+SET enable_bitmapscan = off
+SET jit = off
+AS $$
+DECLARE
+    seen constant integer[] := ARRAY(SELECT item_key FROM reel_core.events WHERE user_id = viewer);
+BEGIN
+    RETURN (SELECT p FROM reel_core.revise_profile(viewer, NULL, seen, as_of, clock) p);
+END
+$$;
+
+-- What models learn from: every folded profile, as it stood at `as_of`.
+CREATE OR REPLACE FUNCTION reel_core.profiles_as_of(as_of timestamptz)
+RETURNS SETOF reel_core.profiles
+LANGUAGE sql STABLE AS $$
+    SELECT * FROM reel_core.profiles WHERE last_event_at IS NULL OR last_event_at <= as_of
+    UNION ALL
+    SELECT earlier.*
+    FROM reel_core.profiles p,
+        reel_core.profile_as_of(p.user_id, as_of, (SELECT reel_core.slot_clock())) earlier
+    WHERE p.last_event_at > as_of
+$$;
+
+-- No event up to `as_of` is later than this; null where none has a date.
+CREATE OR REPLACE FUNCTION reel_core.newest_event_at(as_of timestamptz) RETURNS timestamptz
+LANGUAGE sql STABLE AS $$
+    SELECT max(least(last_event_at, as_of)) FROM reel_core.profiles WHERE last_event_at IS NOT NULL
+$$;

@@ -1,0 +1,63 @@
+-- Checked readers of a request's arguments. A missing key and a JSON null both give null.
+
+CREATE OR REPLACE FUNCTION reel_core.context_keys() RETURNS text[]
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT ARRAY['max_age', 'genres', 'kinds', 'packages', 'catalog', 'exclude']
+$$;
+
+CREATE OR REPLACE FUNCTION reel_core.check_request(
+    n integer, at timestamptz, context jsonb, known_keys text[]
+) RETURNS void
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    IF (n BETWEEN 1 AND 1000) IS NOT TRUE THEN
+        PERFORM reel_core.reject(format('n must be from 1 to 1000, not %s', coalesce(n::text, 'null')),
+            'For more, ask again with the items so far in the context''s exclude.');
+    ELSIF isfinite(at) IS NOT TRUE THEN
+        PERFORM reel_core.reject('at must be a finite time', 'Leave it out to mean now.');
+    END IF;
+    PERFORM reel_core.check_keys(context, known_keys, 'context key');
+END
+$$;
+
+CREATE OR REPLACE FUNCTION reel_core.text_in(given jsonb, key text) RETURNS text
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    IF jsonb_typeof(given -> key) NOT IN ('string', 'number', 'null') THEN
+        PERFORM reel_core.reject(format('%s must be text, not %s', key, reel_core.quoted(given ->> key)),
+            'Give one value.');
+    END IF;
+    RETURN given ->> key;
+END
+$$;
+
+-- One value alone counts as a list of one.
+CREATE OR REPLACE FUNCTION reel_core.list_in(given jsonb, key text) RETURNS text[]
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    list constant jsonb := '[]'::jsonb || nullif(given -> key, 'null');
+BEGIN
+    IF list IS NULL THEN
+        RETURN NULL;
+    ELSIF jsonb_array_length(list) > 10000
+        OR list @? 'strict $[*] ? (@.type() != "string" && @.type() != "number")'
+    THEN
+        PERFORM reel_core.reject(
+            format('%s must be a list of up to 10000 texts, not %s', key, reel_core.quoted(given ->> key)),
+            'For example: ["a", "b"]');
+    END IF;
+    RETURN ARRAY(SELECT jsonb_array_elements_text(list));
+END
+$$;
+
+CREATE OR REPLACE FUNCTION reel_core.age_in(given jsonb) RETURNS integer
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    IF given ->> 'max_age' !~ '^[0-9]{1,3}$' THEN
+        PERFORM reel_core.reject(
+            format('max_age must be a whole number of years, not %s', reel_core.quoted(given ->> 'max_age')),
+            'For example: 12');
+    END IF;
+    RETURN (given ->> 'max_age')::integer;
+END
+$$;

@@ -1,0 +1,83 @@
+-- How a reason may name an item; null if it may not.
+CREATE OR REPLACE FUNCTION reel_core.name_for_reason(item reel_core.items, gate reel_core.gate)
+RETURNS text
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT CASE WHEN item.withdrawn_at IS NULL
+        AND (item.catalogued OR NOT gate.catalogued_only)
+        AND (gate.max_age IS NULL OR item.min_age <= gate.max_age)
+    THEN coalesce(item.title, item.item_id) END
+$$;
+
+-- The part of a profile that reasons may name: what was liked, and on a shared box only what was
+-- watched in the current slot. Unless the operator says, a box used in several slots is shared.
+CREATE OR REPLACE FUNCTION reel_core.nameable_part(profile reel_core.profiles, at timestamptz)
+RETURNS reel_core.profiles
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    used constant smallint := (SELECT bit_or(slots) FROM unnest(profile.slots) slots);
+    shared constant boolean := coalesce(
+        (SELECT h.shared FROM reel_core.households h WHERE h.user_id = profile.user_id),
+        used & (used - 1) <> 0, false);
+    current_slot smallint;
+    part reel_core.profiles;
+BEGIN
+    IF shared THEN
+        current_slot := reel_core.slot_bit(at, reel_core.slot_clock());
+    END IF;
+    SELECT coalesce(array_agg(key), '{}'), array_agg(rating) INTO part.item_keys, part.ratings
+    FROM (SELECT unnest(profile.item_keys) AS key, unnest(profile.ratings) AS rating,
+            unnest(profile.slots) AS slots) r
+    WHERE rating >= 3 AND (NOT shared OR slots & current_slot <> 0);
+    RETURN part;
+END
+$$;
+
+-- Turns picks into rows. A personal pick names the `seed` item, or else the watched item that
+-- weighs most for it; any other gives its model's own reason.
+CREATE OR REPLACE FUNCTION reel_core.explain(
+    picks reel_core.pick[], chain reel_core.models[], profile reel_core.profiles, seed integer,
+    gate reel_core.gate
+) RETURNS SETOF reel.recommendation
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    nameable reel_core.profiles;
+    model reel_core.models;
+    pick reel_core.pick;
+    support reel_core.candidates := (ARRAY[seed], ARRAY[1]::real[]);
+    because record;
+    result reel.recommendation;
+BEGIN
+    IF seed IS NULL THEN
+        nameable := reel_core.nameable_part(profile, gate.at);
+    END IF;
+    FOREACH pick IN ARRAY picks LOOP
+        IF model.model IS DISTINCT FROM pick.source THEN
+            SELECT * INTO model FROM unnest(chain) link WHERE link.model = pick.source;
+        END IF;
+        result := (coalesce(result.rank, 0) + 1, pick.item_id, pick.title, pick.score, pick.source,
+            coalesce(model.reason, 'From the catalogue'), NULL::text);
+        IF model.personal THEN
+            IF seed IS NULL THEN
+                EXECUTE format('SELECT * FROM reel_core.%I($1, $2, $3)', model.model || '_support')
+                INTO support USING pick.version, nameable, pick.item_key;
+            END IF;
+            SELECT item_id, name INTO because
+            FROM (
+                SELECT i.item_id, i.name, s.weight
+                FROM (SELECT unnest(support.item_keys) AS key, unnest(support.scores) AS weight
+                      ORDER BY weight DESC) s,
+                    LATERAL (SELECT item_id, reel_core.name_for_reason(i, gate) AS name
+                             FROM reel_core.items i WHERE item_key = s.key OFFSET 0) i
+                WHERE i.name IS NOT NULL
+                ORDER BY s.weight DESC FETCH FIRST 1 ROW WITH TIES) heaviest
+            ORDER BY item_id LIMIT 1;
+            IF FOUND THEN
+                result.because_item_id := because.item_id;
+                result.reason := CASE WHEN seed IS NULL THEN 'Because you watched '
+                    ELSE 'Also watched by viewers of ' END || because.name;
+            END IF;
+        END IF;
+        RETURN NEXT result;
+    END LOOP;
+END
+$$;

@@ -1,0 +1,37 @@
+-- See reel.recommend for STABLE and the settings.
+CREATE OR REPLACE FUNCTION reel.similar_items(
+    item_id text, n integer DEFAULT 5, model text DEFAULT 'auto', at timestamptz DEFAULT now(),
+    context jsonb DEFAULT '{}'
+) RETURNS SETOF reel.recommendation
+LANGUAGE plpgsql STABLE ROWS 10
+SET plan_cache_mode = force_generic_plan
+SET enable_seqscan = off
+SET enable_bitmapscan = off
+SET jit = off
+AS $$
+DECLARE
+    wanted constant text COLLATE "C" := item_id;
+    -- No item has the key 0, so one that is not known yet gets the fallbacks.
+    seed constant integer :=
+        coalesce((SELECT i.title_key FROM reel_core.items i WHERE i.item_id = wanted), 0);
+    chain constant reel_core.models[] := reel_core.model_chain(model);
+    viewer text COLLATE "C";
+    profile reel_core.profiles;
+    gate reel_core.gate;
+BEGIN
+    PERFORM reel_core.check_id('item_id', wanted);
+    PERFORM reel_core.check_request(n, at, context, reel_core.context_keys() || 'user_id'::text);
+    viewer := reel_core.text_in(context, 'user_id');
+    IF viewer IS NOT NULL THEN
+        PERFORM reel_core.check_id('user_id', viewer);
+        profile := reel_core.current_profile(viewer);
+    END IF;
+    gate := reel_core.open_gate(viewer, profile, at, context);
+    gate.hidden := gate.hidden || seed;
+    RETURN QUERY SELECT * FROM reel_core.explain(
+        reel_core.fill_list(chain, profile, seed, gate, n), chain, profile, seed, gate);
+END
+$$;
+COMMENT ON FUNCTION reel.similar_items IS
+    'The n titles most like this one; an episode stands for its series. The context is that of '
+    'reel.recommend, and may add a user_id, whose history and limits then apply.';

@@ -1,0 +1,84 @@
+"""Apply sql/: the current definition of every routine and view."""
+
+import hashlib
+import re
+from importlib.resources import files
+from pathlib import Path
+
+import psycopg
+from psycopg import sql
+
+from pgreel.database import Connection, fetch_value
+
+SQL_FOLDER = Path(str(files("pgreel") / "sql"))
+FAST_PATH_FOLDER = SQL_FOLDER / "plpython"
+OWN_IMPORT = re.compile(r"^from pgreel\.sql\.plpython\.(\w+) import (\([^)]*\)|.*)$", re.MULTILINE)
+
+
+def apply_routines(connection: Connection) -> None:
+    # Bodies are checked when they run, so routines need no order among themselves.
+    connection.execute("SET LOCAL check_function_bodies = off")
+    scripts = (path for path in SQL_FOLDER.rglob("*.sql") if path.parent != FAST_PATH_FOLDER)
+    for script in sorted(scripts, key=_order):
+        connection.execute(script.read_bytes())
+    _apply_fast_path(connection)
+
+
+def _order(script: Path) -> tuple[bool, bool, bool, Path]:
+    """Routines, then views, then registrations, then privileges."""
+    name = script.name
+    return name == "privileges.sql", name == "register.sql", name.endswith(".view.sql"), script
+
+
+def _apply_fast_path(connection: Connection) -> None:
+    """Install the PL/Python functions where this session may. Outdated ones go in any case."""
+    scripts = [
+        inline_modules(path.read_text("utf-8"), set())
+        for path in sorted(FAST_PATH_FOLDER.glob("*.sql"))
+    ]
+    fingerprint = hashlib.sha256("".join(scripts).encode()).hexdigest()
+    installed = _python_functions(connection)
+    if installed and all(comment == fingerprint for _, comment in installed):
+        return
+    for function, _ in installed:
+        connection.execute(sql.SQL("DROP FUNCTION {}").format(function))
+
+    owner = sql.Identifier(fetch_value(connection, "SELECT current_user"))
+    connection.execute("RESET ROLE")
+    if fetch_value(connection, "SELECT current_setting('is_superuser')") != "on":
+        return
+    try:
+        with connection.transaction():
+            connection.execute("CREATE EXTENSION IF NOT EXISTS plpython3u")
+    except (psycopg.errors.FeatureNotSupported, psycopg.errors.UndefinedFile):
+        return  # the server has no PL/Python
+    for script in scripts:
+        connection.execute(script.encode())
+    for function, _ in _python_functions(connection):
+        connection.execute(
+            sql.SQL(
+                "COMMENT ON FUNCTION {0} IS {1};"
+                "REVOKE ALL ON FUNCTION {0} FROM PUBLIC; GRANT EXECUTE ON FUNCTION {0} TO {2}"
+            ).format(function, fingerprint, owner)
+        )
+
+
+def _python_functions(connection: Connection) -> list[tuple[sql.SQL, str | None]]:
+    found = connection.execute(
+        """SELECT p.oid::regprocedure::text, obj_description(p.oid, 'pg_proc')
+           FROM pg_proc p JOIN pg_language l ON l.oid = p.prolang
+           WHERE p.pronamespace = 'reel_core'::regnamespace AND l.lanname = 'plpython3u'"""
+    )
+    return [(sql.SQL(signature), comment) for signature, comment in found]
+
+
+def inline_modules(source: str, included: set[str]) -> str:
+    """Replace imports of our own modules by their text: the server has no pgreel installed."""
+
+    def module_text(match: re.Match[str]) -> str:
+        if match[1] in included:
+            return ""
+        included.add(match[1])
+        return inline_modules((FAST_PATH_FOLDER / f"{match[1]}.py").read_text("utf-8"), included)
+
+    return OWN_IMPORT.sub(module_text, source)
