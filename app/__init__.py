@@ -1,0 +1,31 @@
+"""The HTTP API: check the key, validate, call one function, return JSON."""
+
+import os
+from importlib.metadata import version
+
+from flask import Flask
+from flask_openapi3 import Info, OpenAPI
+
+from pgreel.app import ingest, lists, pool, probes, problems
+from pgreel.database import locate
+
+LARGEST_REQUEST = 8 * 2**20
+
+
+def create_app(url: str | None = None, connections: int = 4) -> Flask:
+    app = OpenAPI(
+        __name__,
+        info=Info(title="pgreel", version=version("pgreel")),
+        security_schemes={"key": {"type": "http", "scheme": "bearer"}},
+        doc_ui=False,
+        static_folder=None,
+        validation_error_status=400,
+        validation_error_callback=problems.invalid_request,
+    )
+    app.config["MAX_CONTENT_LENGTH"] = LARGEST_REQUEST
+    pool.attach(app, url or locate(os.environ.get("PGREEL_DB")).url, connections)
+    problems.attach(app)
+    for api in lists.api, ingest.api, probes.api:
+        app.register_api(api)
+    app.add_url_rule("/openapi.json", "openapi", lambda: app.api_doc)
+    return app

@@ -1,0 +1,35 @@
+"""Keys. A blueprint made here has no route that answers without one."""
+
+from flask import request
+from flask_openapi3 import APIBlueprint
+from werkzeug.datastructures import WWWAuthenticate
+from werkzeug.exceptions import Forbidden, Unauthorized
+
+from pgreel.app.pool import call
+from pgreel.app.problems import documented
+from pgreel.keys import Scope, digest
+
+
+def guarded_blueprint(name: str, needed: Scope) -> APIBlueprint:
+    api = APIBlueprint(
+        name,
+        __name__,
+        url_prefix="/v1",
+        abp_security=[{"key": []}],
+        abp_responses=documented(400, 401, 403, 503),
+    )
+
+    @api.before_request
+    def check_key() -> None:
+        sent = request.authorization
+        key = sent.token if sent and sent.type == "bearer" else None
+        scope = key and call("SELECT reel_core.key_scope(%s)", digest(key))
+        if not scope:
+            raise Unauthorized(
+                "Send a valid key as `Authorization: Bearer KEY`. `pgreel key create` makes one.",
+                www_authenticate=WWWAuthenticate("bearer"),
+            )
+        if not Scope(scope).allows(needed):
+            raise Forbidden(f"This needs a key with the scope {needed}; yours has {scope}.")
+
+    return api

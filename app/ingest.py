@@ -1,0 +1,81 @@
+"""Events and items. The database judges each record, so one bad record never fails a request."""
+
+import json
+
+from flask import Response, request
+from flask_openapi3.models import RequestBody
+from pydantic import BaseModel, Field
+from werkzeug.exceptions import BadRequest, RequestEntityTooLarge
+
+from pgreel.app import record_schemas
+from pgreel.app.auth import guarded_blueprint
+from pgreel.app.pool import call
+from pgreel.app.problems import documented, problem
+from pgreel.batch.records import Unreadable, to_jsonb
+from pgreel.keys import Scope
+
+api = guarded_blueprint("ingest", Scope.WRITE)
+
+LARGEST_BATCH = 10_000
+
+
+class Refusal(BaseModel):
+    line: int = Field(description="The record's place in the array, from 1")
+    cause: str
+
+
+class Receipt(BaseModel):
+    stored: int
+    unchanged: int
+    refused: int
+    refusals: list[Refusal]
+
+
+@api.post("/events", responses={200: Receipt} | documented(413))
+def record_events() -> Response:
+    """Record events; they count from the next list on"""
+    return _pass_on("record_json_events")
+
+
+@api.put("/items", responses={200: Receipt} | documented(413))
+def upsert_items() -> Response:
+    """Add items, or change the named fields of known ones"""
+    return _pass_on("upsert_json_items")
+
+
+for path, method, record in (
+    ("/v1/events", "post", record_schemas.Event),
+    ("/v1/items", "put", record_schemas.Item),
+):
+    schema = {"type": "array", "maxItems": LARGEST_BATCH, "items": record.model_json_schema()}
+    getattr(api.paths[path], method).requestBody = RequestBody.model_validate(
+        {"required": True, "content": {"application/json": {"schema": schema}}}
+    )
+
+
+def _pass_on(function: str) -> Response:
+    body = request.get_data()
+    # A chunked body is cut at the limit, not refused.
+    if len(body) == request.max_content_length and request.content_length is None:
+        raise RequestEntityTooLarge
+    try:
+        records = json.loads(body)
+    except (ValueError, RecursionError) as error:
+        raise BadRequest(f"The body is not JSON: {error}") from error
+    if not isinstance(records, list):
+        raise BadRequest("The body must be a JSON array. Put a single record in [ ] too.")
+    if len(records) > LARGEST_BATCH:
+        return problem(413, f"A batch holds at most {LARGEST_BATCH} records, not {len(records)}.")
+
+    texts, faults = [], {}
+    for line, text in enumerate(map(to_jsonb, records), start=1):
+        if isinstance(text, Unreadable):
+            faults[line] = text.cause
+            text = text.text_as_json()
+        texts.append(text)
+    receipt = call(
+        f"SELECT to_json(reel_core.{function}(%s, %s))::text",
+        f"[{','.join(texts)}]",
+        json.dumps(faults),
+    )
+    return Response(receipt + "\n", mimetype="application/json")

@@ -1,0 +1,57 @@
+"""The records, for OpenAPI only. A test holds their fields against the database's."""
+
+from typing import Any, Literal, TypeAlias
+
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
+
+Time: TypeAlias = AwareDatetime | float | None
+Names: TypeAlias = list[str] | None
+
+
+class Event(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    user_id: str
+    item_id: str | None = None
+    channel_id: str | None = Field(None, description="In place of item_id, for a live event")
+    type: Literal["play", "purchase", "rating", "like", "dislike", "live", "search", "browse"] = (
+        Field("play", description="By default rating where one is given, else play")
+    )
+    at: AwareDatetime | float = Field(description="When it began: ISO 8601 or Unix time")
+    seconds: float | None = Field(None, description="Really watched, so far in this playback")
+    position: float | None = None
+    rating: float | None = Field(None, ge=0.5, le=5)
+    playback_id: str | None = Field(None, description="Shared by a start and its heartbeats")
+    event_id: str | None = None
+    request_id: str | None = None
+    origin: str | None = None
+
+
+class Item(BaseModel):
+    """Only the named fields change, and a null clears one."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    item_id: str
+    kind: Literal["movie", "series", "episode", "programme", "clip"] | None = None
+    title: str | None = None
+    synopsis: str | None = None
+    language: str | None = None
+    genres: Names = None
+    actors: Names = None
+    directors: Names = None
+    producers: Names = None
+    languages: Names = None
+    packages: Names = None
+    studio: str | None = None
+    country: str | None = None
+    year: int | None = None
+    runtime_minutes: float | None = None
+    series_id: str | None = None
+    season: int | None = None
+    episode: int | None = None
+    catalog: str | None = None
+    min_age: int | None = None
+    available_from: Time = None
+    available_until: Time = None
+    attributes: dict[str, Any] | None = None

@@ -1,0 +1,1 @@
+"""Work outside the database: reading files into it."""

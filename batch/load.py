@@ -1,0 +1,110 @@
+"""Load one file: COPY it to a stage, have the database check and store it, then fold."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from psycopg import sql
+
+from pgreel.batch import staging
+from pgreel.batch.files.options import Kind, LoadOptions
+from pgreel.batch.files.reader import open_source
+from pgreel.database import Connection, fetch_rows, fetch_value
+from pgreel.errors import PgreelError
+
+Progress: TypeAlias = Callable[[str, float, float], None]  # stage, done, total
+
+FIELDS = {
+    Kind.EVENTS: "SELECT reel_core.event_fields()",
+    Kind.ITEMS: "SELECT ARRAY(SELECT jsonb_object_keys(reel_core.item_fields()) ORDER BY 1)",
+}
+STAGE = {
+    Kind.EVENTS: (staging.event_columns, staging.event_row),
+    Kind.ITEMS: (staging.item_columns, staging.item_row),
+}
+REFUSALS_SHOWN = 10
+
+
+@dataclass(frozen=True)
+class LoadReport:
+    load_id: int
+    stored: int
+    unchanged: int
+    refused: int
+    first_refusals: list[dict[str, Any]]
+    ignored_columns: list[str]
+
+
+def silently(stage: str, done: float, total: float) -> None:
+    pass
+
+
+def load_file(
+    connection: Connection, path: Path, options: LoadOptions, progress: Progress = silently
+) -> LoadReport:
+    if not path.is_file():
+        raise PgreelError(
+            "not a file. Save a pipe's output first." if path.exists() else "no such file."
+        )
+    rules = options.timezone, options.rating_max
+    connection.execute("SELECT reel_core.check_load_options(%s, %s::numeric)", rules)
+    staged, ignored = _stage(connection, path, options, progress)
+
+    # The stage is sorted when this statement commits, outside any function's settings.
+    with connection.transaction():
+        connection.execute("SET LOCAL work_mem = '64MB'")
+        name = str(path.absolute()).encode(errors="replace").decode()
+        load_id = fetch_value(
+            connection,
+            "SELECT reel_core.begin_load(%s, %s, %s, %s::numeric)",
+            options.kind.value,
+            name,
+            *rules,
+        )
+    done = 0
+    while count := fetch_value(connection, "SELECT reel_core.continue_load(%s)", load_id):
+        done += count
+        progress("storing", done, staged)
+    fold(connection, progress)
+
+    (totals,) = fetch_rows(
+        connection, "SELECT stored, unchanged, refused FROM reel.loads WHERE load_id = %s", load_id
+    )
+    refusals = fetch_rows(
+        connection,
+        "SELECT line, cause FROM reel_core.refusals WHERE load_id = %s ORDER BY line LIMIT %s",
+        load_id,
+        REFUSALS_SHOWN,
+    )
+    return LoadReport(load_id, **totals, first_refusals=refusals, ignored_columns=ignored)
+
+
+def _stage(
+    connection: Connection, path: Path, options: LoadOptions, progress: Progress
+) -> tuple[int, list[str]]:
+    """Returns the number of records, and the columns that stand for no field."""
+    known_fields = fetch_value(connection, FIELDS[options.kind])
+    connection.execute("SELECT reel_core.open_stage(%s)", [options.kind.value])
+    columns, to_row = STAGE[options.kind]
+    size, count = path.stat().st_size, 0
+    with open_source(path, known_fields, options) as source:
+        names = sql.SQL(", ").join(map(sql.Identifier, columns(source.fields)))
+        statement = sql.SQL("COPY pg_temp.reel_staged ({}) FROM STDIN").format(names)
+        with connection.cursor().copy(statement) as copy:
+            for count, (number, record) in enumerate(source.records, start=1):
+                copy.write_row(to_row(number, record, source.fields))
+                if count % 10_000 == 0:
+                    progress("reading", source.lines.bytes_read(), size)
+    progress("reading", size, size)
+    return count, sorted(source.columns.ignored)
+
+
+def fold(connection: Connection, progress: Progress = silently) -> None:
+    """Fold all that is pending into the stored ratings."""
+    waiting = "SELECT count(*) FROM reel_core.pending WHERE user_id > %s"
+    last_user, batches, total = None, 0, None
+    while last_user := fetch_value(connection, "SELECT reel_core.fold(%s)", last_user):
+        batches += 1
+        total = total or 1 + -(-fetch_value(connection, waiting, last_user) // 2000)
+        progress("rating", batches, max(total, batches))

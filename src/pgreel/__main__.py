@@ -1,0 +1,3 @@
+from pgreel.cli import main
+
+main()

@@ -1,0 +1,35 @@
+"""The `pgreel` command."""
+
+import sys
+
+import psycopg
+import typer
+
+from pgreel.cli import demo, keys, lists, load, refresh, serve, setup
+from pgreel.cli.output import describe_error, tell
+from pgreel.cli.target import Database
+from pgreel.errors import PgreelError
+
+cli = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for module in demo, setup, load, refresh, lists, serve:
+    cli.add_typer(module.commands)
+cli.add_typer(keys.commands, name="key")
+
+
+@cli.callback()
+def common(context: typer.Context, db: Database = None) -> None:
+    """A recommender for TV and video operators that runs inside PostgreSQL."""
+    context.obj = db
+
+
+def main() -> None:
+    try:
+        cli(prog_name="pgreel")
+    except (PgreelError, psycopg.Error, OSError, UnicodeEncodeError) as error:
+        tell(f"Error: {describe_error(error)}")
+        sys.exit(1)

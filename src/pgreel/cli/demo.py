@@ -1,0 +1,89 @@
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated
+
+import typer
+from psycopg.types.json import Jsonb
+
+from pgreel.batch.files.options import Kind, LoadOptions
+from pgreel.batch.load import load_file
+from pgreel.cli.load import progress_bars
+from pgreel.cli.output import say, show_rows, tell
+from pgreel.cli.serve import DEFAULT_PORT, DEFAULT_WORKERS, run_server
+from pgreel.database import DEMO, Connection, connect, fetch_rows, fetch_value, locate
+from pgreel.embedded.server import EmbeddedServer, default_home
+from pgreel.keys import Scope, create_key
+
+commands = typer.Typer()
+
+NEXT_STEPS = """
+Try the simulated operator (after `uv run`, in a checkout):
+  pgreel --db demo recommend {user} --context '{{"max_age": 12}}'
+  pgreel --db demo similar {item}
+  pgreel --db demo psql     then: SELECT * FROM reel.recommend('{user}');
+  pgreel demo --serve
+Then use your own data:
+  pgreel init && pgreel load events FILE && pgreel refresh
+`pgreel stop` stops the embedded server."""
+
+
+@commands.command()
+def demo(
+    serve: Annotated[bool, typer.Option("--serve", help="Then serve its API.")] = False,
+    port: Annotated[int, typer.Option(min=0, max=65535)] = DEFAULT_PORT,
+) -> None:
+    """Run a simulated operator end to end, in an embedded database of its own."""
+    from pgreel.install import install
+
+    server = EmbeddedServer(default_home())
+    server.start()
+    server.create_database(DEMO, replace=True)
+    target = locate(DEMO)
+    tell(f"Writing to {target.label}")
+    install(target.url)
+    with connect(target) as connection:
+        _simulate(connection)
+        tell("Building the models...")
+        connection.execute("CALL reel.refresh()")
+        user = _show_household(connection)
+        key = create_key(connection, "demo", Scope.WRITE)
+    if serve:
+        address = f"http://127.0.0.1:{port}/v1/recommendations?user_id={user}"
+        say(f"\nTry:\n  curl -H 'Authorization: Bearer {key}' '{address}'\n")
+        run_server(target, "127.0.0.1", port, DEFAULT_WORKERS)
+
+
+def _simulate(connection: Connection) -> None:
+    from pgreel.demo import simulation
+
+    connection.execute("SELECT reel.configure('operator', %s)", [Jsonb({"timezone": "UTC"})])
+    with TemporaryDirectory() as folder, progress_bars() as progress:
+        items, events = simulation.write_files(Path(folder))
+        catalogue = load_file(connection, items, LoadOptions(Kind.ITEMS), progress)
+        viewing = load_file(connection, events, LoadOptions(Kind.EVENTS), progress)
+    say(
+        f"A simulated operator: {simulation.HOUSEHOLDS:,} households, {catalogue.stored:,} items "
+        f"and {viewing.stored:,} events, all invented. It shows how pgreel works, not how well."
+    )
+
+
+def _show_household(connection: Connection) -> str:
+    user: str = fetch_value(
+        connection,
+        """SELECT user_id FROM reel.ratings, unnest(slots) slot GROUP BY user_id
+           HAVING count(DISTINCT slot) = 1 AND count(*) BETWEEN 7 AND 10 ORDER BY user_id LIMIT 1""",
+    )
+    history = """SELECT title, kind, genres, rating FROM reel.ratings JOIN reel.items USING (item_id)
+                 WHERE user_id = %s ORDER BY rated_at DESC"""
+    say(f"\nWhat {user} has watched:\n")
+    show_rows(fetch_rows(connection, history, user))
+    picks = fetch_rows(
+        connection,
+        """SELECT rank, item_id, r.title, genres, source, reason
+           FROM reel.recommend(%s) r JOIN reel.items USING (item_id) ORDER BY rank""",
+        user,
+    )
+    say("\nWhat pgreel recommends:\n")
+    show_rows(picks, hide=["item_id"])
+    say(NEXT_STEPS.format(user=user, item=picks[0]["item_id"]))
+    return user

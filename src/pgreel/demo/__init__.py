@@ -1,0 +1,1 @@
+"""A simulated operator. Its data is invented, and proves nothing about accuracy."""
