@@ -44,7 +44,7 @@ class AmbiguousNumber(ValueError):
 
 class Speller:
     """Where one value has two readings, an option decides, or else the file's other values, if
-    they allow only one. `reread` goes through those, and only a file that needs it pays for that."""
+    they allow only one. `reread` goes through those, only for a file that needs it."""
 
     def __init__(
         self,

@@ -66,7 +66,8 @@ def row_sums(matrix: Matrix, column_weights: Array) -> Array:
     """For each row, the sum of the weights of its columns."""
     totals = np.zeros(len(matrix.indices) + 1, np.int64)
     np.cumsum(column_weights[matrix.indices], out=totals[1:])
-    return np.diff(totals[matrix.indptr])
+    sums: Array = np.diff(totals[matrix.indptr])
+    return sums
 
 
 def best_per_row(block: Matrix, scores: Array, k: int, above: float) -> Lists:

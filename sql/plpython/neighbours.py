@@ -90,7 +90,8 @@ def read_baskets(plpy: Database, version: int, max_history: int, catalogue: Cata
     read = plpy.prepare(
         f"""SELECT {packed("ARRAY[cardinality(item_keys)]")} AS sizes, {packed("item_keys")} AS keys
             FROM (SELECT b.item_keys FROM reel_core.versions v, reel_core.baskets(v.as_of, $1) b
-                  WHERE v.version = {version:d} AND b.user_id > $2 AND b.user_id <= $3 OFFSET 0) b""",
+                  WHERE v.version = {version:d} AND b.user_id > $2 AND b.user_id <= $3
+                  OFFSET 0) b""",
         ["integer", "text", "text"],
     )
     while last := next_users.execute([after, USERS_PER_READ])[0]["last_user"]:

@@ -81,7 +81,7 @@ DECLARE
     model reel_core.models;
     similar_ones reel_core.candidates;
     more reel_core.pick[];
-    picks reel_core.pick[] := '{}';
+    picks reel_core.pick[] := ARRAY[]::reel_core.pick[];
 BEGIN
     FOREACH model IN ARRAY chain LOOP
         CONTINUE WHEN model.serving_version IS NULL;

@@ -19,7 +19,7 @@ BEGIN
     -- A takedown holds even if it arrives before the item does.
     IF NOT EXISTS (SELECT FROM reel_core.items i WHERE i.item_id = withdraw_item.item_id) THEN
         RAISE WARNING 'item % is not known yet; it stays withdrawn if it arrives',
-            reel_core.quoted(item_id) USING ERRCODE = 'warning';
+            reel_core.quoted(item_id) USING ERRCODE = 'no_data_found';
         PERFORM reel_core.create_items(ARRAY[item_id]);
     END IF;
     UPDATE reel_core.items i SET withdrawn_at = now()

@@ -5,7 +5,7 @@ CREATE OR REPLACE PROCEDURE reel_core.index_audiences(this_version integer)
 LANGUAGE plpgsql AS $$
 DECLARE
     build constant reel_core.versions := (SELECT v FROM reel_core.versions v WHERE version = this_version);
-    max_history constant integer := build.params ->> 'max_history';
+    max_history constant integer := (build.params ->> 'max_history')::integer;
 BEGIN
     CREATE TEMP TABLE reel_baskets (item_keys integer[]) WITH (toast_tuple_target = 8160);
     INSERT INTO pg_temp.reel_baskets SELECT item_keys FROM reel_core.baskets(build.as_of, max_history);
@@ -49,12 +49,12 @@ CREATE OR REPLACE PROCEDURE reel_core.prune_neighbours(this_version integer)
 LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 DECLARE
     settings constant jsonb := (SELECT params FROM reel_core.versions WHERE version = this_version);
-    k constant integer := settings ->> 'k';
-    beta constant float8 := settings ->> 'beta';
-    gamma constant float8 := settings ->> 'gamma';
-    shrink constant float8 := settings ->> 'shrink';
-    threshold constant real := round((settings ->> 'threshold')::numeric, 30);
-    normalise constant boolean := settings ->> 'normalise';
+    k constant integer := (settings ->> 'k')::integer;
+    beta constant float8 := (settings ->> 'beta')::float8;
+    gamma constant float8 := (settings ->> 'gamma')::float8;
+    shrink constant float8 := (settings ->> 'shrink')::float8;
+    threshold constant real := round((settings ->> 'threshold')::numeric, 30)::real;
+    normalise constant boolean := (settings ->> 'normalise')::boolean;
     item record;
 BEGIN
     FOR item IN SELECT * FROM pg_temp.reel_audiences ORDER BY item_key LOOP

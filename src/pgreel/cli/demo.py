@@ -71,9 +71,11 @@ def _show_household(connection: Connection) -> str:
     user: str = fetch_value(
         connection,
         """SELECT user_id FROM reel.ratings, unnest(slots) slot GROUP BY user_id
-           HAVING count(DISTINCT slot) = 1 AND count(*) BETWEEN 7 AND 10 ORDER BY user_id LIMIT 1""",
+           HAVING count(DISTINCT slot) = 1 AND count(*) BETWEEN 7 AND 10
+           ORDER BY user_id LIMIT 1""",
     )
-    history = """SELECT title, kind, genres, rating FROM reel.ratings JOIN reel.items USING (item_id)
+    history = """SELECT title, kind, genres, rating
+                 FROM reel.ratings JOIN reel.items USING (item_id)
                  WHERE user_id = %s ORDER BY rated_at DESC"""
     say(f"\nWhat {user} has watched:\n")
     show_rows(fetch_rows(connection, history, user))

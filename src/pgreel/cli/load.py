@@ -138,6 +138,4 @@ def undo(context: typer.Context, load_id: int, db: Database = None) -> None:
     with writing(context, db) as connection, progress_bars() as progress:
         count = fetch_value(connection, "SELECT reel.undo_load(%s::integer)", load_id)
         fold(connection, progress)
-    say(
-        f"Load {load_id} is undone: {count:,} records taken back. Models follow at the next refresh."
-    )
+    say(f"Load {load_id} is undone: {count:,} records taken back. Next: pgreel refresh")

@@ -1,0 +1,1 @@
+"""pgreel beside its peers, in one run: `uv run --group bench python -m bench EVENTS.csv`."""

@@ -1,0 +1,106 @@
+"""Every test gets its own database, copied from one template, on a real embedded PostgreSQL."""
+
+import atexit
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+import psycopg
+import pytest
+from psycopg.conninfo import make_conninfo
+from pytest_postgresql import factories
+from support.components import SHARED_DATA, missing
+from support.reel import Reel
+
+from pgreel.embedded.server import PORT, SUPERUSER, EmbeddedServer
+from pgreel.install import install
+
+HOME = Path(tempfile.mkdtemp(prefix="pgreel-test-"))
+SERVER = EmbeddedServer(HOME)
+atexit.register(shutil.rmtree, HOME, ignore_errors=True)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--slow", action="store_true", help="also run the tests marked slow")
+
+
+def pytest_runtest_setup(item):
+    if "slow" in item.keywords and not item.config.getoption("--slow"):
+        pytest.skip("slow: run with --slow")
+
+
+@pytest.fixture(autouse=True)
+def apart_from_real_data(monkeypatch, tmp_path):
+    monkeypatch.delenv("PGREEL_DB", raising=False)
+    monkeypatch.setenv("PGREEL_HOME", str(tmp_path / "home"))
+    yield
+    EmbeddedServer(tmp_path / "home").stop()
+
+
+@pytest.fixture(scope="session")
+def server():
+    SERVER.start()
+    with psycopg.connect(SERVER.url("postgres"), autocommit=True) as connection:
+        connection.execute("ALTER SYSTEM SET fsync = off")
+        connection.execute("SELECT pg_reload_conf()")
+    yield SERVER
+    SERVER.stop()
+
+
+def install_in_template(host, port, user, dbname, **_):
+    install(make_conninfo(host=host, port=port, user=user, dbname=dbname))
+
+
+template = factories.postgresql_noproc(
+    host=str(SERVER.socket_folder), port=PORT, user=SUPERUSER, load=[install_in_template]
+)
+copy_of_template = factories.postgresql("template")
+
+
+@pytest.fixture
+def reel(server, request):
+    database = request.getfixturevalue("copy_of_template").info.dbname
+    with Reel(server.url(database)) as client:
+        yield client
+
+
+@pytest.fixture
+def hosted_url(server):
+    """An empty database whose owner is no superuser, as on hosted PostgreSQL."""
+    with psycopg.connect(server.url("postgres"), autocommit=True) as admin:
+        admin.execute('CREATE ROLE "Owner" LOGIN')
+        admin.execute('CREATE DATABASE hosted OWNER "Owner"')
+        yield make_conninfo(server.url("hosted"), user="Owner")
+        admin.execute("DROP DATABASE hosted (FORCE)")
+        admin.execute('DROP ROLE "Owner"')
+
+
+@pytest.fixture
+def hosted(hosted_url):
+    install(hosted_url)
+    with Reel(hosted_url) as client:
+        yield client
+
+
+@pytest.fixture
+def fast_path(reel):
+    if obstacle := reel.value("SELECT reel_core.fast_path_obstacle()"):
+        missing(obstacle)
+
+
+@pytest.fixture(params=["sql", "plpython"])
+def engine(request, reel):
+    if request.param == "plpython":
+        request.getfixturevalue("fast_path")
+    reel.configure("operator", fast_path=request.param == "plpython")
+    return request.param
+
+
+@pytest.fixture
+def data():
+    """Third-party data sets, which the project may not carry."""
+    folder = Path(os.environ.get("PGREEL_TEST_DATA", SHARED_DATA))
+    if not folder.is_dir():
+        pytest.skip(f"no real data sets in {folder}; set PGREEL_TEST_DATA")
+    return folder

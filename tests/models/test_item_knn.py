@@ -1,0 +1,148 @@
+import random
+
+import pytest
+from support.oracle import ItemKnn
+from support.reel import event, ids, views
+
+SETTINGS = [
+    {},
+    {"k": 3, "shrink": 0},
+    {"k": 5, "beta": 1, "gamma": 0, "shrink": 0},
+    {"k": 4, "beta": 0.2, "gamma": 0.9, "shrink": 2.5},
+    {"k": 6, "threshold": 0.25, "shrink": 0},
+    {"k": 4, "normalise": True},
+]
+
+
+def random_ratings(seed, users=50, items=40):
+    chance = random.Random(seed)
+    appeal = [1 / (rank + 2) for rank in range(items)]
+    return {
+        (f"u{user}", f"i{item}"): chance.choice([0.5, 1, 2, 2.5, 3, 3.5, 4, 4, 4, 5])
+        for user in range(users)
+        for item in chance.choices(range(items), appeal, k=chance.randint(1, 15))
+    }
+
+
+def record(reel, ratings):
+    # In two batches, so that keys are not in the order of ids.
+    events = [event(user, item, rating=rating) for (user, item), rating in ratings.items()]
+    reel.record(*events[:20])
+    reel.record(*events[20:])
+
+
+def profile(ratings, user):
+    return {item: rating for (rater, item), rating in ratings.items() if rater == user}
+
+
+def assert_same(rows, expected):
+    rows = [row for row in rows if row["source"] == "item_knn"]
+    assert ids(rows) == [item for item, _ in expected]
+    assert [row["score"] for row in rows] == pytest.approx(
+        [score for _, score in expected], rel=1e-6
+    )
+
+
+@pytest.mark.parametrize("seed", range(len(SETTINGS)))
+def test_lists_equal_the_dense_oracle(reel, engine, seed):
+    ratings = random_ratings(seed)
+    record(reel, ratings)
+    reel.configure("item_knn", **SETTINGS[seed])
+    reel.configure("operator", list_length=4)
+    reel.refresh("item_knn")
+    assert reel.value("SELECT engine FROM reel.models WHERE model = 'item_knn'") == engine
+
+    oracle = ItemKnn(ratings, **SETTINGS[seed])
+    stored = dict(
+        reel.execute("""
+            SELECT user_id, ARRAY(
+                SELECT item_id FROM unnest(item_keys) WITH ORDINALITY k (item_key, n)
+                JOIN reel_core.items USING (item_key) ORDER BY n)
+            FROM reel_core.top_lists""").fetchall()
+    )
+    for user in {user for user, _ in ratings}:
+        expected = oracle.recommend(profile(ratings, user))
+        assert stored[user] == [item for item, _ in expected[:4]]
+        assert_same(reel.recommend(user, 4, "item_knn"), expected[:4])  # from the table
+        assert_same(reel.recommend(user, 100, "item_knn"), expected)  # on the spot
+    for item in oracle.items:
+        assert_same(reel.similar(item, 100, "item_knn"), oracle.similar(item))
+
+
+def test_a_changed_profile_is_scored_by_the_frozen_model(reel, engine):
+    ratings = random_ratings(10)
+    record(reel, ratings)
+    reel.refresh()
+    oracle = ItemKnn(ratings)
+    for user in "u1", "stranger":
+        changes = {ids(reel.recommend(user))[0]: 1, "i30": 5}
+        reel.record(
+            *(event(user, item, "2025-04-01T00:00Z", rating=r) for item, r in changes.items())
+        )
+        expected = oracle.recommend(profile(ratings, user) | changes)[:5]
+        assert_same(reel.recommend(user), expected)
+        reel.fold()
+        assert_same(reel.recommend(user), expected)
+
+
+def test_the_cosine_of_a_case_worked_by_hand(reel, engine):
+    reel.record(
+        *views({"1": "a b", "2": "a"}), event("3", "a", rating=1), event("3", "b", rating=1)
+    )
+    reel.configure("item_knn", shrink=0)
+    reel.refresh()
+    assert reel.similar("a")[0]["score"] == pytest.approx(0.5**0.5)
+    assert reel.recommend("2")[0]["score"] == pytest.approx(1.5 * 0.5**0.5)
+
+
+def test_only_the_newest_views_of_a_heavy_box_form_pairs(reel, engine):
+    reel.record(*(event("hotel", f"i{n}", 1_700_000_000 + n) for n in range(5000)))
+    reel.refresh()
+    paired = "reel_core.neighbours JOIN reel_core.items USING (item_key)"
+    assert set(reel.value(f"SELECT array_agg(item_id) FROM {paired}")) == {
+        f"i{n}" for n in range(4500, 5000)
+    }
+    assert reel.recommend("hotel") == []
+
+
+@pytest.mark.parametrize("histories", [{}, {"u": "a"}, {"u": "a b"}, {"u": "a", "v": "b"}])
+def test_next_to_no_data_is_a_normal_state(reel, engine, histories):
+    reel.record(*views(histories))
+    reel.refresh()
+    assert ids(reel.recommend("new")) == sorted(" ".join(histories.values()).split())
+
+
+def model_tables(reel):
+    return [
+        reel.rows(f"""
+            SELECT t.{key}, array_agg((k, s) ORDER BY s DESC, k)::text AS entries
+            FROM reel_core.{table} t JOIN reel_core.models ON serving_version = version,
+                unnest(item_keys, scores) AS entry (k, s)
+            GROUP BY 1 ORDER BY 1""")
+        for table, key in [
+            ("neighbours", "item_key"),
+            ("votes", "item_key"),
+            ("similar_lists", "item_key"),
+            ("top_lists", "user_id"),
+        ]
+    ]
+
+
+def test_small_blocks_give_the_tables_of_the_sql_path(reel, fast_path):
+    record(reel, random_ratings(11, users=600, items=400))
+    reel.configure("item_knn", k=5, beta=0.3)
+    reel.configure("operator", memory_mb=1, threads=3, list_length=5)
+    reel.refresh()
+    assert not any("memory_mb" in notice for notice in reel.notices)
+    in_blocks = model_tables(reel)
+    reel.configure("operator", fast_path=False)
+    reel.refresh()
+    assert model_tables(reel) == in_blocks
+
+
+def test_a_build_beyond_the_memory_budget_runs_in_sql(reel, fast_path):
+    reel.record(*(event("u", f"i{n}") for n in range(400)))
+    reel.configure("operator", memory_mb=1)
+    reel.refresh()
+    assert reel.value("SELECT engine FROM reel.models WHERE model = 'item_knn'") == "sql"
+    assert any("memory_mb" in notice for notice in reel.notices)

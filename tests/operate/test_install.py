@@ -1,0 +1,106 @@
+import re
+import subprocess
+import sys
+
+import pytest
+from psycopg.conninfo import make_conninfo
+from support.components import CHECKOUT, missing
+from support.reel import Reel, ids, views
+
+from pgreel.errors import PgreelError
+from pgreel.install import install
+
+OURS = "('reel'::regnamespace, 'reel_core'::regnamespace)"
+
+
+def test_init_is_repeatable_and_keeps_data_settings_and_analysts_views(reel):
+    reel.record(*views({"1": "a b", "2": "a"}))
+    reel.configure("item_knn", k=7)
+    reel.refresh()
+    reel.execute("CREATE VIEW mine AS SELECT r.* FROM reel.ratings, reel.recommend(user_id) r")
+    before = reel.rows("SELECT * FROM mine")
+    install(reel.url)
+    assert reel.rows("SELECT * FROM mine") == before != []
+    assert reel.configure("item_knn")["k"] == 7
+
+
+def test_an_owner_who_is_no_superuser_gets_the_sql_path(hosted):
+    install(hosted.url)
+    hosted.record(*views({"1": "a b", "2": "a"}))
+    hosted.refresh()
+    assert hosted.recommend("2")[0]["source"] == "item_knn"
+    assert hosted.health("fast path")["detail"].startswith("builds use SQL")
+    assert hosted.count("pg_extension") == 1  # plpgsql
+
+
+def test_a_superuser_adds_the_fast_path_and_the_owner_stays_in_charge(hosted, fast_path):
+    as_superuser = make_conninfo(hosted.url, user="postgres")
+    install(as_superuser)
+    install(hosted.url)
+    hosted.record(*views({"1": "a b", "2": "a"}))
+    hosted.refresh()
+    assert hosted.value("SELECT engine FROM reel.models WHERE model = 'item_knn'") == "plpython"
+
+    with Reel(as_superuser) as admin:
+        admin.execute("COMMENT ON FUNCTION reel_core.python_neighbours IS 'of another release'")
+    install(hosted.url)
+    hosted.refresh()
+    assert hosted.value("SELECT engine FROM reel.models WHERE model = 'item_knn'") == "sql"
+    assert ids(hosted.recommend("2")) == ["b"]
+
+
+def test_a_newer_schema_is_refused(reel):
+    reel.execute("UPDATE reel_core.alembic_version SET version_num = '9999'")
+    with pytest.raises(PgreelError, match="newer pgreel"):
+        install(reel.url)
+
+
+def test_alembic_current_changes_nothing(reel, monkeypatch):
+    reel.execute("DROP FUNCTION reel.restore_item")
+    monkeypatch.setenv("PGREEL_DB", reel.url)
+    command = [sys.executable, "-m", "alembic", "current"]
+    assert "(head)" in subprocess.check_output(command, cwd=CHECKOUT, text=True)
+    assert reel.value("SELECT to_regproc('reel.restore_item')::text") is None
+
+
+def test_nothing_is_open_to_public(reel):
+    open_ones = "has_function_privilege('public', oid, 'EXECUTE')"
+    assert reel.count(f"pg_proc WHERE pronamespace IN {OURS} AND {open_ones}") == 0
+
+
+def test_every_public_routine_view_and_column_has_a_comment(reel):
+    assert not reel.rows("""
+        SELECT proname FROM pg_proc
+        WHERE pronamespace = 'reel'::regnamespace AND obj_description(oid, 'pg_proc') IS NULL
+        UNION ALL
+        SELECT relname FROM pg_class c JOIN pg_attribute ON attrelid = c.oid
+        WHERE relnamespace = 'reel'::regnamespace AND relkind = 'v'
+            AND num_nulls(obj_description(c.oid, 'pg_class'),
+                col_description(c.oid, attnum)) > 0""")
+
+
+def test_plpgsql_check_finds_no_fault(reel):
+    if not reel.count("pg_available_extensions WHERE name = 'plpgsql_check'"):
+        missing("the server has no plpgsql_check")
+    reel.execute("CREATE EXTENSION plpgsql_check")
+    # The temporary tables that routines make for each other.
+    reel.execute("""
+        SELECT reel_core.open_stage('events');
+        CREATE TEMP TABLE reel_parsed OF reel_core.parsed_event;
+        CREATE TEMP TABLE reel_released (LIKE reel_core.event_claims);
+        CREATE TEMP TABLE reel_baskets (item_keys integer[]);
+        CREATE TEMP TABLE reel_audiences (
+            item_key int, item_id text, size real, baskets tid[])""")
+    faults = reel.rows(f"""
+        SELECT p.oid::regprocedure::text AS routine, c.lineno, c.message
+        FROM pg_proc p JOIN pg_language l ON l.oid = p.prolang,
+            plpgsql_check_function_tb(p.oid, extra_warnings => false) c
+        WHERE p.pronamespace IN {OURS} AND l.lanname = 'plpgsql'
+            AND c.message NOT LIKE 'cannot determinate a result of dynamic SQL'""")
+    assert not faults, "\n".join(map(str, faults))
+
+
+def test_each_routine_is_defined_once():
+    text = "".join(path.read_text() for path in (CHECKOUT / "sql").rglob("*.sql"))
+    names = re.findall(r"CREATE (?:OR REPLACE )?(?:FUNCTION|PROCEDURE) ([\w.]+)", text)
+    assert sorted(names) == sorted(set(names)) != []

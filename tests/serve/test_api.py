@@ -1,0 +1,144 @@
+import json
+
+import pytest
+from support.reel import event, ids, views
+
+from pgreel.app import create_app
+from pgreel.keys import Scope, create_key
+
+
+def client_of(url):
+    app = create_app(url)
+    yield app.test_client()
+    app.extensions["pool"].close()
+
+
+@pytest.fixture
+def anonymous(reel):
+    yield from client_of(reel.url)
+
+
+@pytest.fixture
+def client(reel, anonymous):
+    key = create_key(reel.connection, "writer", Scope.WRITE)
+    anonymous.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {key}"
+    return anonymous
+
+
+def detail(response, status):
+    assert (response.status_code, response.mimetype) == (status, "application/problem+json")
+    assert response.json["status"] == status
+    return response.json["detail"]
+
+
+def test_items_and_events_in_and_lists_out(reel, client):
+    odd = "a/b%20&Ünï"
+    items = [
+        {"item_id": name, "title": f"<{name}>", "genres": [name]} for name in ("007", odd, "c")
+    ]
+    assert client.put("/v1/items", json=items).json["stored"] == 3
+    assert (
+        client.post("/v1/events", json=views({"1": f"007 {odd}", odd: "007"})).json["stored"] == 3
+    )
+    reel.refresh()
+
+    answer = client.get("/v1/recommendations", query_string={"user_id": odd}).json
+    assert answer["items"] == reel.recommend(odd)
+    assert ids(answer["items"]) == [odd, "c"]
+    assert ids(client.get("/v1/similar?item_id=007&n=1").json["items"]) == [odd]
+    filtered = client.get("/v1/similar?item_id=x&user_id=1&genres=007&genres=c").json
+    assert ids(filtered["items"]) == ["c"]
+    assert filtered["request_id"] != answer["request_id"]
+    assert client.get("/v1/recommendations?user_id=1&max_age=0").json["items"] == []
+
+
+def test_every_v1_route_needs_a_valid_key(anonymous):
+    routes = [rule for rule in anonymous.application.url_map.iter_rules() if "/v1" in rule.rule]
+    assert len(routes) == 4
+    for rule in routes:
+        (method,) = rule.methods - {"HEAD", "OPTIONS"}
+        for header in None, "Bearer", "Bearer wrong", "Bearer é", "Basic dTpw":
+            headers = {"Authorization": header} if header else {}
+            response = anonymous.open(rule.rule, method=method, headers=headers)
+            assert "key" in detail(response, 401)
+            assert response.headers["WWW-Authenticate"] == "Bearer"
+
+
+def test_a_key_is_scoped_hashed_and_revocable(reel, anonymous):
+    key = create_key(reel.connection, "box", Scope.READ)
+    headers = {"Authorization": f"Bearer {key}"}
+    assert key not in reel.value("SELECT k::text FROM reel_core.api_keys k")
+    assert anonymous.get("/v1/similar?item_id=x", headers=headers).status_code == 200
+    assert "scope write" in detail(anonymous.post("/v1/events", json=[], headers=headers), 403)
+    reel.execute("SELECT reel_core.revoke_key('box')")
+    detail(anonymous.get("/v1/similar?item_id=x", headers=headers), 401)
+
+
+@pytest.mark.parametrize(
+    ("query", "message"),
+    [
+        ("", "user_id"),
+        ("user_id=%00", "user_id"),
+        ("user_id=u&n=0", "n:"),
+        ("user_id=u&maxage=3", "unknown parameter 'maxage'; known: n,"),
+        ("user_id=u&max_age=18&max_age=3", "given 2 times"),
+        ("user_id=u&max_age=", "max_age"),
+        ("user_id=u&model=best", "known: auto"),
+        ("user_id=u&kinds=film", "known: movie"),
+        ("user_id=u&at=2025-01-01T00:00", "timezone"),
+    ],
+)
+def test_a_bad_query_is_a_400_that_names_it(client, query, message):
+    assert message in detail(client.get(f"/v1/recommendations?{query}"), 400)
+
+
+def test_records_that_postgresql_cannot_hold_are_refused_alone(reel, client):
+    events = [event("\0", "x"), event("\ud800", "x"), event("u", "x", seconds=float("nan"))]
+    body = json.dumps([*events, event("u", "x"), event("u", None)])
+    receipt = client.post("/v1/events", data=body).json
+    assert (receipt["stored"], [refusal["line"] for refusal in receipt["refusals"]]) == (
+        1,
+        [1, 2, 3, 5],
+    )
+    assert "NUL" in reel.value("SELECT cause FROM reel.refusals WHERE line = 1")
+    assert client.put("/v1/items", json=[{"item_id": "x", "title": "\0"}]).json["refused"] == 1
+
+
+def test_bad_bodies_and_routes(client):
+    assert "not JSON" in detail(client.post("/v1/events", data=b"\xff["), 400)
+    assert "not JSON" in detail(client.post("/v1/events", data="[" * 100_000), 400)
+    assert "array" in detail(client.post("/v1/events", json={}), 400)
+    assert "10000" in detail(client.post("/v1/events", json=[{}] * 10_001), 413)
+    assert "8 MiB" in detail(client.put("/v1/items", data=" " * (8 * 2**20 + 1)), 413)
+    detail(client.get("/v1/nothing"), 404)
+    detail(client.get("/v1/events"), 405)
+
+
+def test_without_a_database_it_is_alive_but_not_ready(server):
+    for client in client_of(server.url("no_such_database")):
+        assert client.get("/healthz").status_code == 200
+        assert "no_such" not in detail(client.get("/readyz"), 503)
+
+
+def test_it_recovers_from_lost_connections(reel, client):
+    assert client.get("/readyz").status_code == 200
+    reel.execute("""SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity
+                    WHERE application_name = 'pgreel serve'""")
+    assert [client.get("/readyz").status_code for _ in range(2)][1] == 200
+
+
+def test_openapi_describes_the_routes_and_the_databases_fields(reel, anonymous):
+    paths = anonymous.get("/openapi.json").json["paths"]
+    assert set(paths) == {"/healthz", "/readyz"} | {
+        f"/v1/{name}" for name in ("recommendations", "similar", "events", "items")
+    }
+
+    def fields(operation):
+        return set(
+            operation["requestBody"]["content"]["application/json"]["schema"]["items"]["properties"]
+        )
+
+    assert fields(paths["/v1/events"]["post"]) == set(reel.value("SELECT reel_core.event_fields()"))
+    assert fields(paths["/v1/items"]["put"]) == set(reel.value("SELECT reel_core.item_fields()"))
+    parameters = {parameter["name"] for parameter in paths["/v1/similar"]["get"]["parameters"]}
+    assert parameters > set(reel.value("SELECT reel_core.context_keys()"))
