@@ -51,9 +51,9 @@ def _row_type(*cells: str) -> np.dtype[Any]:
 def _copy_out(connection: Connection) -> Any:
     """Through psql, which takes COPY's rows several times faster than a Python loop."""
     statement = "COPY peer_ratings TO STDOUT (FORMAT binary)"
-    output = subprocess.check_output(
-        [find_binaries() / "psql", "-Xc", statement, connection.info.dsn]
-    )
+    info = connection.info
+    target = ["-h", info.host, "-p", str(info.port), "-U", info.user, info.dbname]
+    output = subprocess.check_output([find_binaries() / "psql", "-Xc", statement, *target])
     body = memoryview(output)[len(BINARY_HEADER) : -len(BINARY_TRAILER)]
     rows = np.frombuffer(body, _row_type(">i4", ">i4"))
     users, items = rows["cell0"].astype(np.int32), rows["cell1"].astype(np.int32)

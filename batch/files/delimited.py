@@ -13,6 +13,7 @@ from pgreel.errors import PgreelError
 
 SEPARATORS = (",", ";", "\t", "|", "::")
 LINES_BEFORE_HEADER = 50
+TOTAL_LABELS = frozenset(["Total", "TOTAL", "Grand Total"])
 MOVIELENS_COLUMNS = {
     Kind.EVENTS: ["user_id", "item_id", "rating", "at"],
     Kind.ITEMS: ["item_id", "title", "genres"],
@@ -84,13 +85,21 @@ def read_rows(
         cells = [cell.strip() for cell in cells]
         if not any(cells) or cells[:width] == names:
             continue  # a blank row, or the header again where files were joined
-        if "\0" in text or (len(cells) != width and (len(cells) < width or any(cells[width:]))):
-            cause = f"the row has {len(cells)} cells, but there are {width} columns"
-            cause = "the record holds a NUL character" if "\0" in text else cause
+        if cause := _row_fault(text, cells, width):
             yield number, Unreadable(cause, text.rstrip("\n"))
         else:
             pairs = zip(fields, cells, strict=False)
             yield number, {field: cell for field, cell in pairs if field and cell}
+
+
+def _row_fault(text: str, cells: list[str], width: int) -> str | None:
+    if "\0" in text:
+        return "the record holds a NUL character"
+    if cells[0] in TOTAL_LABELS and not any(map(str.isalpha, "".join(cells[1:]))):
+        return "the row looks like a spreadsheet's total"
+    if len(cells) != width and (len(cells) < width or any(cells[width:])):
+        return f"the row has {len(cells)} cells, but there are {width} columns"
+    return None
 
 
 def _split_quoted(first: Line, lines: Lines, separator: str) -> list[str]:

@@ -1,8 +1,10 @@
 """item_knn's scores for many users at once, as in models/item_knn/score.sql."""
 
 import numpy as np
+import scipy.sparse
 
-from pgreel.sql.plpython.blocks import Job, best_per_row, row_sums, split_rows
+from pgreel.sql.plpython.job import Job
+from pgreel.sql.plpython.product import Product
 from pgreel.sql.plpython.transfer import (
     LIST_BOUNDS,
     LIST_SLICES,
@@ -11,6 +13,7 @@ from pgreel.sql.plpython.transfer import (
     Database,
     Lists,
     Matrix,
+    join_lists,
     list_arguments,
     packed,
     unpack,
@@ -43,14 +46,16 @@ def fill_top_lists(plpy: Database, version: int, after_user: str, last_user: str
         ["text", "text"],
     ).execute([after_user, last_user])[0]
     centred = unpack(users.pop("ratings"), "f4").astype(np.float64) - 2.5
-    profiles = Lists(unpack(users["sizes"], "i4"), catalogue.columns(users.pop("keys")), centred)
-    ratings = profiles.matrix(catalogue.width)
+    columns = catalogue.columns(unpack(users.pop("keys"), "i4"))
+    ratings = Lists(unpack(users["sizes"], "i4"), columns, centred).matrix(catalogue.width)
+    scores = Product(ratings, votes, ratings, block_size)  # eq. 6, less what is rated
 
-    def score(rows: slice) -> list[str]:
-        block = ratings[rows]
-        scores = with_rated_marks(block) @ votes  # eq. 6
-        best = best_per_row(scores, scores.data.astype(np.float32), job.list_length, SMALLEST_SCORE)
-        return list_arguments(best, catalogue.keys)
+    def score(task: slice) -> list[str]:
+        best = [
+            block.best(block.values.astype(np.float32), job.list_length, SMALLEST_SCORE)
+            for _, block in scores.blocks(task)
+        ]
+        return list_arguments(join_lists(best), catalogue.keys)
 
     write = plpy.prepare(
         f"""INSERT INTO reel_core.top_lists (version, user_id, revision, item_keys, scores)
@@ -58,35 +63,22 @@ def fill_top_lists(plpy: Database, version: int, after_user: str, last_user: str
             FROM unnest({LIST_BOUNDS}, $5, $6) AS lists (first, last, user_id, revision)""",
         [*LIST_TYPES, "text[]", "bigint[]"],
     )
-    reach = np.minimum(row_sums(ratings, np.diff(votes.indptr) + 1), catalogue.width)
-    blocks = list(split_rows(reach, block_size, catalogue.width))
-    for rows, lists in zip(blocks, job.run(score, blocks), strict=True):
-        write.execute([*lists, users["ids"][rows], users["revisions"][rows]])
+    tasks = scores.tasks(job.list_length)
+    for task, lists in zip(tasks, job.run(score, tasks), strict=True):
+        write.execute([*lists, users["ids"][task], users["revisions"][task]])
     return True
 
 
-def with_rated_marks(block: Matrix) -> Matrix:
-    """Each rating, and beside it a mark in the same column of a second half."""
-    width = block.shape[1]
-    columns = np.column_stack([block.indices, block.indices + width]).ravel()
-    values = np.column_stack([block.data, np.ones_like(block.data)]).ravel()
-    return Lists(2 * np.diff(block.indptr), columns, values).matrix(2 * width)
-
-
 def read_votes(plpy: Database, source: str, catalogue: Catalogue) -> Matrix:
-    """Weights from watched item to candidate, over a diagonal that takes a marked item out."""
+    """Weights from watched item to candidate."""
     row = plpy.execute(
         f"""SELECT {packed("ARRAY[item_key]")} AS watched, {packed("item_keys")} AS keys,
                 {packed("ARRAY[cardinality(item_keys)]")} AS sizes, {packed("scores")} AS weights
             {source}"""
     )[0]
-    width = catalogue.width
-    watched = np.repeat(catalogue.columns(row["watched"]), unpack(row["sizes"], "i4"))
-    candidates = catalogue.columns(row.pop("keys"))
-    known = np.flatnonzero((watched != catalogue.unknown) & (candidates != catalogue.unknown))
-    order = known[np.argsort(watched[known], kind="stable")]
-    return Lists(
-        np.concatenate([np.bincount(watched[known], minlength=width), np.ones(width, np.int64)]),
-        np.concatenate([candidates[order], np.arange(width, dtype=np.int32)]),
-        np.concatenate([unpack(row.pop("weights"), "f4")[order], np.full(width, -np.inf)]),
-    ).matrix(width)
+    sizes = unpack(row["sizes"], "i4")
+    watched = np.repeat(catalogue.columns(unpack(row["watched"], "i4")), sizes)
+    candidates = catalogue.columns(unpack(row.pop("keys"), "i4"))
+    weights = unpack(row.pop("weights"), "f4").astype(np.float64)
+    weights[(watched == catalogue.unknown) | (candidates == catalogue.unknown)] = 0
+    return scipy.sparse.csr_matrix((weights, (watched, candidates)), (catalogue.width,) * 2)

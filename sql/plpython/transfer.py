@@ -40,14 +40,16 @@ def unpack(data: bytes, dtype: str) -> Array:
     return np.frombuffer(data, ">" + dtype)[1::2].astype(dtype)
 
 
+FOUR_DIGITS = np.frombuffer(b"%04d" * 10_000 % tuple(range(10_000)), np.uint32)
+
+
 def digits(values: Array, width: int) -> Array:
     """Zero-padded ASCII digits, one row for each value."""
     groups = -(-width // 4)
-    table = (np.arange(10_000)[:, None] // [1000, 100, 10, 1] % 10 + ord("0")).astype(np.uint8)
     words = np.empty((len(values), groups), np.uint32)
     for group in reversed(range(groups)):
         values, last = np.divmod(values, 10_000)
-        words[:, group] = table.view(np.uint32)[:, 0][last]
+        words[:, group] = FOUR_DIGITS[last]
     return words.view(np.uint8)[:, 4 * groups - width :]
 
 
@@ -106,5 +108,5 @@ class Catalogue:
         self._columns = np.full(self.keys.max(initial=0) + 2, self.unknown, np.int32)
         self._columns[self.keys] = np.arange(self.unknown)
 
-    def columns(self, packed_keys: bytes) -> Array:
-        return self._columns.take(unpack(packed_keys, "i4"), mode="clip")
+    def columns(self, keys: Array) -> Array:
+        return self._columns.take(keys, mode="clip")

@@ -18,14 +18,14 @@ LANGUAGE sql STABLE AS $$
                 CASE e.type WHEN 'like' THEN '5' WHEN 'dislike' THEN '1'
                     ELSE e.rating::float8::numeric::text END
             ]) FILTER (WHERE e.type IN ('rating', 'like', 'dislike')) AS opinion
-        FROM reel_core.items i, LATERAL (
-            SELECT * FROM reel_core.events
-            WHERE user_id = viewer AND item_key = i.item_key
-            OFFSET 0  -- always probe the primary key
-        ) e
-        WHERE i.title_key = ANY (titles) AND (e.at IS NULL OR e.at <= as_of)
+        -- OFFSET 0 makes each an index probe, even in a plan made while the tables were empty.
+        FROM (SELECT title_key, item_key, kind, runtime_minutes FROM reel_core.items
+              WHERE title_key = ANY (titles) OFFSET 0) i,
+            LATERAL (SELECT * FROM reel_core.events
+                     WHERE user_id = viewer AND item_key = i.item_key OFFSET 0) e
+        WHERE (e.at IS NULL OR e.at <= as_of)
             AND e.type NOT IN ('live', 'search', 'browse')
-        GROUP BY i.title_key, i.item_key,
+        GROUP BY i.title_key, i.item_key, i.kind, i.runtime_minutes,
             CASE WHEN e.type = 'play' THEN e.playback_id END,
             CASE WHEN e.type <> 'play' OR e.playback_id IS NULL THEN e.digest END
     ), viewings AS (
@@ -70,7 +70,8 @@ LANGUAGE sql STABLE AS $$
         coalesce(array_agg(item_key) FILTER (WHERE rating IS NOT NULL), '{}'),
         coalesce(array_agg(rating) FILTER (WHERE rating IS NOT NULL), '{}'),
         coalesce(array_agg(slots) FILTER (WHERE rating IS NOT NULL), '{}'),
-        coalesce(array_agg(rated_at) FILTER (WHERE rating IS NOT NULL), '{}')
+        coalesce(array_agg(rated_at) FILTER (WHERE rating IS NOT NULL), '{}'),
+        coalesce(string_agg(int4send(item_key), '') FILTER (WHERE rating >= 3), '')
     FROM (
         SELECT r.*
         FROM (

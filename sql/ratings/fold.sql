@@ -38,14 +38,16 @@ BEGIN
         FROM taken, unnest(item_keys) item_key GROUP BY user_id
     )
     INSERT INTO reel_core.profiles AS p
-    SELECT c.user_id, new_revision, r.last_event_at, r.item_keys, r.ratings, r.slots, r.rated_at
+    SELECT c.user_id, new_revision, r.last_event_at, r.item_keys, r.ratings, r.slots, r.rated_at,
+        r.liked
     FROM changes c, reel_core.revise_profile(c.user_id, c.stored, c.changed, 'infinity', clock) r
     ON CONFLICT (user_id) DO UPDATE SET
         revision = CASE WHEN (p.item_keys, p.ratings, p.slots, p.rated_at)
             = (excluded.item_keys, excluded.ratings, excluded.slots, excluded.rated_at)
             THEN p.revision ELSE excluded.revision END,
         last_event_at = excluded.last_event_at, item_keys = excluded.item_keys,
-        ratings = excluded.ratings, slots = excluded.slots, rated_at = excluded.rated_at;
+        ratings = excluded.ratings, slots = excluded.slots, rated_at = excluded.rated_at,
+        liked = excluded.liked;
     RETURN last_user;
 END
 $$;

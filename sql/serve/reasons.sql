@@ -18,11 +18,13 @@ DECLARE
     shared constant boolean := coalesce(
         (SELECT h.shared FROM reel_core.households h WHERE h.user_id = profile.user_id),
         used & (used - 1) <> 0, false);
+    clock reel_core.slot_clock;
     current_slot smallint;
     part reel_core.profiles;
 BEGIN
     IF shared THEN
-        current_slot := reel_core.slot_bit(at, reel_core.slot_clock());
+        clock := reel_core.slot_clock();
+        current_slot := reel_core.slot_bit(at, clock);
     END IF;
     SELECT coalesce(array_agg(key), '{}'), array_agg(rating) INTO part.item_keys, part.ratings
     FROM (SELECT unnest(profile.item_keys) AS key, unnest(profile.ratings) AS rating,

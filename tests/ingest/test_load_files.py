@@ -180,6 +180,11 @@ def test_bad_json_lines_are_refused_by_number(load):
     assert (report.stored, list(causes(report))) == (1, [1, 2, 3, 4, 5, 6])
 
 
+def test_a_total_row_is_no_item(reel, load):
+    assert "total" in causes(load("item_id,runtime_minutes\nx,90\nTotal,90\n", "items"))[3]
+    assert reel.count("reel.items") == 1
+
+
 def test_ignored_columns_are_named(load):
     assert load("user_id,item_id,duration\na,x,3\n").ignored_columns == ["duration"]
 

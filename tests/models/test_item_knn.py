@@ -128,8 +128,9 @@ def model_tables(reel):
     ]
 
 
-def test_small_blocks_give_the_tables_of_the_sql_path(reel, fast_path):
-    record(reel, random_ratings(11, users=600, items=400))
+@pytest.mark.parametrize(("users", "items"), [(1200, 60), (250, 900)], ids=["dense", "sparse"])
+def test_small_blocks_give_the_tables_of_the_sql_path(reel, fast_path, users, items):
+    record(reel, random_ratings(11, users, items))
     reel.configure("item_knn", k=5, beta=0.3)
     reel.configure("operator", memory_mb=1, threads=3, list_length=5)
     reel.refresh()

@@ -16,8 +16,8 @@ CREATE INDEX ON reel_core.stale_items (item_key);
 
 CREATE SEQUENCE reel_core.profile_revisions;
 
--- A user's ratings as parallel arrays in order of item_key: serving reads one row, and a build
--- reads them packed. Only reel_core.fold writes here.
+-- A user's ratings as parallel arrays in order of item_key, so serving reads one row.
+-- Only reel_core.fold writes here.
 CREATE TABLE reel_core.profiles (
     user_id text COLLATE "C" PRIMARY KEY,
     revision bigint,
@@ -25,12 +25,14 @@ CREATE TABLE reel_core.profiles (
     item_keys integer[] NOT NULL,
     ratings real[] NOT NULL,
     slots smallint[] NOT NULL,  -- a bit for each time slot, the day's first slot lowest
-    rated_at timestamptz[] NOT NULL
+    rated_at timestamptz[] NOT NULL,
+    liked bytea NOT NULL  -- the keys of the positive ratings again, 4 bytes each, for builds
 ) WITH (toast_tuple_target = 8160);
 ALTER TABLE reel_core.profiles
     ALTER item_keys SET STORAGE EXTERNAL,
     ALTER ratings SET STORAGE EXTERNAL,
     ALTER slots SET STORAGE EXTERNAL,
+    ALTER liked SET STORAGE EXTERNAL,
     ALTER rated_at SET STORAGE EXTERNAL;
 
 CREATE TYPE reel_core.rating AS (

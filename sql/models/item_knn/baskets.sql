@@ -1,20 +1,27 @@
--- Per user, the items that form pairs: the positive ratings. Pairs grow with the square of a
--- basket, so a hotel's box brings only its newest; among equals, a hash of the ids chooses.
-CREATE OR REPLACE FUNCTION reel_core.baskets(as_of timestamptz, max_history integer)
-RETURNS TABLE (user_id text, item_keys integer[])
+-- A user's basket is the items that form pairs: the positive ratings. Pairs grow with the square of
+-- a basket, so a hotel's box brings only its newest; among equals, a hash of the ids chooses.
+CREATE OR REPLACE FUNCTION reel_core.basket(
+    viewer text, item_keys integer[], ratings real[], rated_at timestamptz[], max_history integer
+) RETURNS SETOF integer
 LANGUAGE sql STABLE AS $$
-    SELECT p.user_id, CASE
-        WHEN cardinality(p.item_keys) > max_history THEN ARRAY(
-            SELECT item_key
-            FROM unnest(p.item_keys, p.ratings, p.rated_at) AS r (item_key, rating, at)
-            WHERE rating >= 3
-            ORDER BY at DESC NULLS LAST, sha256(convert_to(p.user_id || E'\t' || (
-                SELECT item_id FROM reel_core.items i WHERE i.item_key = r.item_key), 'UTF8'))
-            LIMIT max_history)
-        WHEN 3 <= ALL (p.ratings) THEN p.item_keys
-        ELSE ARRAY(
-            SELECT item_key FROM (SELECT unnest(p.item_keys) AS item_key, unnest(p.ratings) AS rating) r
-            WHERE rating >= 3)
-    END
-    FROM reel_core.profiles_as_of(as_of) p
+    SELECT item_key
+    FROM (SELECT unnest(item_keys) AS item_key, unnest(ratings) AS rating, unnest(rated_at) AS at) r
+    WHERE rating >= 3
+    ORDER BY at DESC NULLS LAST, CASE WHEN cardinality(item_keys) > max_history THEN
+        sha256(convert_to(viewer || E'\t' || (
+            SELECT item_id FROM reel_core.items i WHERE i.item_key = r.item_key), 'UTF8')) END
+    LIMIT max_history
+$$;
+
+-- Every user's basket, at 4 bytes a key.
+CREATE OR REPLACE FUNCTION reel_core.packed_baskets(as_of timestamptz, max_history integer)
+RETURNS TABLE (basket bytea)
+LANGUAGE plpgsql STABLE SET plan_cache_mode = force_custom_plan AS $$
+BEGIN
+    RETURN QUERY
+    SELECT CASE WHEN length(p.liked) <= 4 * max_history THEN p.liked
+        ELSE (SELECT string_agg(int4send(key), '') FROM reel_core.basket(
+            p.user_id, p.item_keys, p.ratings, p.rated_at, max_history) key) END
+    FROM reel_core.profiles_as_of(as_of) p;
+END
 $$;

@@ -8,7 +8,9 @@ DECLARE
     max_history constant integer := (build.params ->> 'max_history')::integer;
 BEGIN
     CREATE TEMP TABLE reel_baskets (item_keys integer[]) WITH (toast_tuple_target = 8160);
-    INSERT INTO pg_temp.reel_baskets SELECT item_keys FROM reel_core.baskets(build.as_of, max_history);
+    INSERT INTO pg_temp.reel_baskets
+    SELECT ARRAY(SELECT * FROM reel_core.basket(user_id, item_keys, ratings, rated_at, max_history))
+    FROM reel_core.profiles_as_of(build.as_of);
 
     -- By row address and in its order, the baskets are read without an index, front to back.
     CREATE TEMP TABLE reel_audiences (item_key integer, item_id text COLLATE "C", size float8, baskets tid[]);

@@ -1,5 +1,6 @@
 """The `pgreel` command."""
 
+import io
 import sys
 
 import psycopg
@@ -28,6 +29,8 @@ def common(context: typer.Context, db: Database = None) -> None:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         cli(prog_name="pgreel")
     except (PgreelError, psycopg.Error, OSError, UnicodeEncodeError) as error:

@@ -1,0 +1,78 @@
+"""The product of two sparse matrices, a block of rows at a time."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import scipy.sparse
+
+from pgreel.sql.plpython.blocks import DenseBlock, SparseBlock, most_rows
+from pgreel.sql.plpython.transfer import Array, Matrix
+
+CELLS_PER_TERM = 4  # a dense block pays until it has this many cells for each term summed
+TERMS_PER_TASK = 10_000_000
+
+
+def split(costs: Array, limit: int, start: int = 0, longest: int = 2**62) -> Iterator[slice]:
+    """Runs of at least one place each, that cost about `limit`. Places count from `start`."""
+    totals = np.cumsum(costs, dtype=np.int64)
+    first = 0
+    while first < len(totals):
+        end = np.searchsorted(totals, totals[first] - costs[first] + limit, side="right")
+        stop = min(max(int(end), first + 1), first + longest)
+        yield slice(start + first, start + stop)
+        first = stop
+
+
+class Product:
+    """left @ right, with nothing positive where `without` has an entry."""
+
+    def __init__(self, left: Matrix, right: Matrix, without: Matrix, block_size: int) -> None:
+        self._left, self._right, self._without = left, right, without
+        self._block_size = block_size
+        self._width = int(right.shape[1])
+        self._right_sizes = np.diff(right.indptr)
+        self._terms = np.zeros(left.shape[0], np.int64)
+        for rows in split(np.diff(left.indptr), block_size):
+            bounds = left.indptr[rows.start : rows.stop + 1]
+            sizes = self._right_sizes[left.indices[bounds[0] : bounds[-1]]]
+            self._terms[rows] = np.diff(np.append(0, np.cumsum(sizes))[bounds - bounds[0]])
+        self._dense = left.shape[0] * self._width <= CELLS_PER_TERM * int(self._terms.sum())
+
+    def tasks(self, list_length: int) -> list[slice]:
+        """Runs of rows that are worth a thread's while, and whose lists fit in one block."""
+        per_row = min(list_length, self._width) * (TERMS_PER_TASK // self._block_size)
+        return list(split(self._terms + per_row, TERMS_PER_TASK))
+
+    def blocks(self, task: slice) -> Iterator[tuple[slice, Any]]:
+        terms = self._terms[task]
+        costs = np.maximum(terms, self._width) if self._dense else np.minimum(terms, self._width)
+        for rows in split(costs, self._block_size, task.start, most_rows(self._width)):
+            yield rows, self._dense_block(rows) if self._dense else self._sparse_block(rows)
+
+    def _sparse_block(self, rows: slice) -> SparseBlock:
+        mask = self._without[rows].astype(np.float64)
+        mask.data[:] = np.inf
+        return SparseBlock(self._left[rows] @ self._right - mask)
+
+    def _dense_block(self, rows: slice) -> DenseBlock:
+        """Lays the rows of `right` end to end, and lets toarray() sum the repeated columns. That is
+        about five times as fast as scipy's product."""
+        left, height = self._left, rows.stop - rows.start
+        bounds = left.indptr[rows.start : rows.stop + 1]
+        sizes = self._right_sizes[left.indices[bounds[0] : bounds[-1]]]
+        total = None
+        for part in split(sizes, self._block_size, int(bounds[0])):  # a hit's row takes several
+            terms = self._right[left.indices[part]]
+            if left.dtype.kind == "f":  # counts have only ones
+                terms.data *= np.repeat(left.data[part], np.diff(terms.indptr))
+            starts = terms.indptr[np.clip(bounds, part.start, part.stop) - part.start]
+            shape = (height, self._width)
+            summed = scipy.sparse.csr_matrix((terms.data, terms.indices, starts), shape).toarray()
+            total = summed if total is None else total + summed
+        if total is None:
+            total = np.zeros((height, self._width))
+        masked = self._without.indptr[rows.start : rows.stop + 1]
+        columns = self._without.indices[masked[0] : masked[-1]]
+        total[np.repeat(np.arange(height), np.diff(masked)), columns] = 0
+        return DenseBlock(total)
