@@ -31,7 +31,8 @@ def build_neighbours(plpy: Database, version: int) -> bool:
     params = job.params
     totals = plpy.execute(
         f"""SELECT coalesce(sum(size), 0) AS ratings, coalesce(sum(size::bigint * size), 0) AS pairs
-            FROM reel_core.profiles, least(length(liked) / 4, {params["max_history"]:d}) AS size"""
+            FROM (SELECT least(length(liked) / 4, {params["max_history"]:d}) AS size
+                  FROM reel_core.profiles) baskets"""
     )[0]
     weights = min(catalogue.width * min(params["k"], catalogue.width), int(totals["pairs"]))
     resident = totals["ratings"] * BYTES_PER_RATING + weights * BYTES_PER_WEIGHT
@@ -103,9 +104,9 @@ def read_baskets(plpy: Database, version: int, max_history: int, catalogue: Cata
     row = plpy.execute(
         f"""SELECT coalesce(string_agg(int4send(length(basket) / 4), ''), '') AS sizes,
                 coalesce(string_agg(basket, ''), '') AS keys
-            FROM reel_core.packed_baskets(
-                (SELECT as_of FROM reel_core.versions WHERE version = {version:d}),
-                {max_history:d})"""
+            FROM (SELECT basket
+                  FROM reel_core.versions, reel_core.packed_baskets(as_of, {max_history:d})
+                  WHERE version = {version:d} OFFSET 0) baskets"""
     )[0]
     columns = catalogue.columns(np.frombuffer(row.pop("keys"), ">i4"))
     sizes = np.frombuffer(row["sizes"], ">i4")

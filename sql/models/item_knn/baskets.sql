@@ -16,12 +16,9 @@ $$;
 -- Every user's basket, at 4 bytes a key.
 CREATE OR REPLACE FUNCTION reel_core.packed_baskets(as_of timestamptz, max_history integer)
 RETURNS TABLE (basket bytea)
-LANGUAGE plpgsql STABLE SET plan_cache_mode = force_custom_plan AS $$
-BEGIN
-    RETURN QUERY
+LANGUAGE sql STABLE AS $$
     SELECT CASE WHEN length(p.liked) <= 4 * max_history THEN p.liked
         ELSE (SELECT string_agg(int4send(key), '') FROM reel_core.basket(
             p.user_id, p.item_keys, p.ratings, p.rated_at, max_history) key) END
-    FROM reel_core.profiles_as_of(as_of) p;
-END
+    FROM reel_core.profiles_as_of(as_of) p
 $$;
