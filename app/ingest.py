@@ -1,14 +1,15 @@
-"""Events and items. The database judges each record, so one bad record never fails a request."""
+"""Events, items and preferences. The database judges a batch's records one by one."""
 
 import json
 
 from flask import Response, request
 from flask_openapi3.models import RequestBody
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 from werkzeug.exceptions import BadRequest, RequestEntityTooLarge
 
 from pgreel.app import record_schemas
 from pgreel.app.auth import guarded_blueprint
+from pgreel.app.lists import Text
 from pgreel.app.pool import call
 from pgreel.app.problems import documented, problem
 from pgreel.batch.records import Unreadable, to_jsonb
@@ -41,6 +42,25 @@ def record_events() -> Response:
 def upsert_items() -> Response:
     """Add items, or change the named fields of known ones"""
     return _pass_on("upsert_json_items")
+
+
+class Preferences(BaseModel):
+    """Each list that is given replaces the stored one."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    user_id: Text
+    actors: list[Text] | None = None
+    directors: list[Text] | None = None
+    genres: list[Text] | None = None
+
+
+@api.put("/preferences", responses={200: Preferences})
+def set_preferences(body: Preferences) -> dict[str, object]:
+    """Store what a user says they like; it counts from the next list on"""
+    lists = body.model_dump_json(exclude={"user_id"}, exclude_unset=True)
+    stored = call("SELECT reel.set_preferences(%s, %s)", body.user_id, lists)
+    return {"user_id": body.user_id, **stored}
 
 
 for path, method, record in (

@@ -33,7 +33,8 @@ def problem(status: int, detail: str) -> Response:
 
 def invalid_request(error: ValidationError) -> Response:
     faults = (
-        f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()[:10]
+        ": ".join([*map(str, fault["loc"]), fault["msg"].removeprefix("Value error, ")])
+        for fault in error.errors()[:10]
     )
     return problem(400, "; ".join(faults))
 

@@ -1,1 +1,1 @@
-"""Work outside the database: reading files into it."""
+"""Work outside the database: reading files into it, and factorising for it."""

@@ -1,11 +1,13 @@
 """Load one file: COPY it to a stage, have the database check and store it, then fold."""
 
+import hashlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from psycopg import sql
+from psycopg.types.json import Jsonb
 
 from pgreel.batch import staging
 from pgreel.batch.files.options import Kind, LoadOptions
@@ -32,6 +34,7 @@ class LoadReport:
     stored: int
     unchanged: int
     refused: int
+    replaced: list[int]  # earlier loads of the same file, read in another way
     first_refusals: list[dict[str, Any]]
     ignored_columns: list[str]
 
@@ -54,13 +57,15 @@ def load_file(
     # The stage is sorted when this statement commits, outside any function's settings.
     with connection.transaction():
         connection.execute("SET LOCAL work_mem = '64MB'")
+        with path.open("rb") as file:
+            content = hashlib.file_digest(file, "sha256").hexdigest()
         name = str(path.absolute()).encode(errors="replace").decode()
         load_id = fetch_value(
             connection,
-            "SELECT reel_core.begin_load(%s, %s, %s, %s::numeric)",
+            "SELECT reel_core.begin_load(%s, %s, %s)",
             options.kind.value,
             name,
-            *rules,
+            Jsonb(asdict(options) | {"sha256": content}),
         )
     done = 0
     while count := fetch_value(connection, "SELECT reel_core.continue_load(%s)", load_id):
@@ -69,7 +74,10 @@ def load_file(
     fold(connection, progress)
 
     (totals,) = fetch_rows(
-        connection, "SELECT stored, unchanged, refused FROM reel.loads WHERE load_id = %s", load_id
+        connection,
+        """SELECT stored, unchanged, refused, options -> 'replaced' AS replaced
+           FROM reel_core.loads WHERE load_id = %s""",
+        load_id,
     )
     refusals = fetch_rows(
         connection,

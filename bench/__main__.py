@@ -25,8 +25,8 @@ def refresh_once(url: str) -> tuple[float, float, float]:
             raise SystemExit("This server has no PL/Python with numpy and scipy.")
         neighbours = fetch_value(
             connection,
-            """SELECT date_part('epoch', took) FROM reel_core.refresh_steps
-               WHERE routine = 'item_knn_build' ORDER BY refresh_id DESC LIMIT 1""",
+            """SELECT date_part('epoch', took) FROM reel_core.steps
+               WHERE routine = 'item_knn_build' ORDER BY run_id DESC LIMIT 1""",
         )
         status = Path(f"/proc/{connection.info.backend_pid}/status").read_text()
     return neighbours, whole, int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) / 1024

@@ -7,7 +7,17 @@ from alembic import op
 revision = "0001"
 down_revision = None
 
-PARTS = ("operation", "catalogue", "events", "ratings", "models", "serving")
+PARTS = (
+    "operation",
+    "catalogue",
+    "events",
+    "ratings",
+    "models",
+    "content",
+    "runs",
+    "studies",
+    "serving",
+)
 
 
 def upgrade() -> None:

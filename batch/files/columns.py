@@ -45,6 +45,10 @@ class ColumnNames:
     def resolve(self, names: Sequence[str]) -> list[str | None]:
         """The field of each name, or None for a name that is ignored."""
         fields = [self.field(name) for name in names]
+        if self._kind is Kind.ITEMS and "userid" in set(map(_plain, names)) - set(self._known):
+            raise PgreelError(
+                "it has a user_id, so it seems to hold events: pgreel load events FILE"
+            )
         for name, field in zip(names, fields, strict=True):
             self._unseen.pop(_plain(name), None)
             if field is None and name and len(self.ignored) < 100:

@@ -18,7 +18,7 @@ $$;
 
 -- Runs a PL/Python step, unless there is none or it would not fit the memory budget.
 CREATE OR REPLACE FUNCTION reel_core.try_fast_path(
-    routine text, this_version integer, VARIADIC user_range text[] DEFAULT '{}'
+    routine text, this_version integer, VARIADIC arguments text[] DEFAULT '{}'
 ) RETURNS boolean
 LANGUAGE plpgsql SET jit = off AS $$
 DECLARE
@@ -26,7 +26,7 @@ DECLARE
 BEGIN
     IF reel_core.fast_path_obstacle() IS NULL THEN
         EXECUTE format('SELECT reel_core.%I($1, $2)', routine)
-        INTO fitted USING this_version, user_range;
+        INTO fitted USING this_version, arguments;
         IF NOT fitted THEN
             RAISE NOTICE 'PL/Python would need more than memory_mb (% MB), so this step runs in SQL',
                 reel_core.setting('memory_mb');

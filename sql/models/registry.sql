@@ -1,40 +1,88 @@
--- A model is a folder whose register.sql calls register_model, and that defines in reel_core:
---   <model>_build(version, resume_after)       a refresh step that writes the version's tables
--- A model that is not personal writes reel_core.charts. A personal one also defines:
---   <model>_fill_lists(version, resume_after)  a refresh step that writes reel_core.top_lists
---   <model>_score(version, profile)            all its candidates for one profile
---   <model>_similar(version, item_key)         the candidates for one item
---   <model>_support(version, profile, item_key)  the watched items behind a candidate, by weight
+-- A model is a folder whose register.sql calls register_model. Its steps write the tables that its
+-- scorer reads: a chart, votes or vectors. For the step "factorise", it defines
+-- <model>_matrix(version), and batch/factors has a function of its name.
+--
+-- The personal scorers, in scorers/, each define:
+--   <scorer>_score(link, profile)              candidates for one profile
+--   <scorer>_support(link, profile, item_key)  the watched items behind a candidate, by weight
 CREATE OR REPLACE FUNCTION reel_core.register_model(
-    model text, personal boolean, falls_back_to text, reason text
+    model text, scorer text, steps text[], fallbacks text[], reason text,
+    variants jsonb, quick_variants integer
 ) RETURNS void
 LANGUAGE sql AS $$
-    INSERT INTO reel_core.models (model, personal, falls_back_to, reason)
-    VALUES (model, personal, falls_back_to, reason)
+    INSERT INTO reel_core.models (model, scorer, steps, fallbacks, reason, variants, quick_variants)
+    VALUES (model, scorer, steps, fallbacks, reason,
+        ARRAY(SELECT jsonb_array_elements(variants)), quick_variants)
     ON CONFLICT (model) DO UPDATE SET
-        personal = excluded.personal, falls_back_to = excluded.falls_back_to, reason = excluded.reason
+        scorer = excluded.scorer, steps = excluded.steps, fallbacks = excluded.fallbacks,
+        reason = excluded.reason, variants = excluded.variants,
+        quick_variants = excluded.quick_variants;
+
+    SELECT reel_core.define_parameter(model, 'recency_half_life', 'interval', 'null',
+        'A rating weighs half for each of these that it is older than the user''s newest')
+    WHERE scorer <> 'chart';
 $$;
 
--- The model that a name stands for, then those that it falls back to.
-CREATE OR REPLACE FUNCTION reel_core.model_chain(wanted text) RETURNS reel_core.models[]
+CREATE OR REPLACE FUNCTION reel_core.check_models(wanted text[]) RETURNS void
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    next_name text := CASE wanted WHEN 'auto' THEN 'item_knn' ELSE wanted END;
-    link reel_core.models;
-    chain reel_core.models[];
+    known constant text[] := ARRAY(SELECT model FROM reel_core.models ORDER BY model);
+    name text;
 BEGIN
-    LOOP
-        SELECT * INTO link FROM reel_core.models WHERE model = next_name;
-        IF NOT FOUND THEN
+    FOREACH name IN ARRAY wanted LOOP
+        IF (name = ANY (known)) IS NOT TRUE THEN
             PERFORM reel_core.reject(
-                format('unknown model %s; known: auto, %s', reel_core.quoted(wanted),
-                    (SELECT string_agg(model, ', ' ORDER BY model) FROM reel_core.models)),
+                format('unknown model %s; known: %s',
+                    reel_core.quoted(name), array_to_string(known, ', ')),
                 'Leave the model out to get the default.');
         END IF;
-        chain := chain || link;
-        next_name := link.falls_back_to;
-        EXIT WHEN next_name IS NULL;
     END LOOP;
-    RETURN chain;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION reel_core.needs_worker(name text) RETURNS boolean
+LANGUAGE sql STABLE AS $$
+    SELECT 'factorise' = ANY (steps) FROM reel_core.models WHERE model = name
+$$;
+
+CREATE OR REPLACE FUNCTION reel_core.links(versions integer[]) RETURNS reel_core.link[]
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN ARRAY(
+        SELECT (v.model, m.scorer, m.reason, v.version, coalesce(v.weights_of, v.version), v.params,
+            v.list_length, false)::reel_core.link
+        FROM unnest(versions) WITH ORDINALITY AS wanted (version, place)
+        JOIN reel_core.versions v USING (version) JOIN reel_core.models m USING (model)
+        ORDER BY place);
+END
+$$;
+
+-- The serving versions of these models, in the given order, each once.
+CREATE OR REPLACE FUNCTION reel_core.serving_links(names text[]) RETURNS reel_core.link[]
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN ARRAY(
+        SELECT (m.model, m.scorer, m.reason, v.version, v.version, v.params, v.list_length, true)
+            ::reel_core.link
+        FROM reel_core.models m,
+            LATERAL (SELECT * FROM reel_core.versions WHERE version = m.serving_version OFFSET 0) v
+        WHERE m.model = ANY (names) AND m.scorer IS NOT NULL
+        ORDER BY array_position(names, m.model));
+END
+$$;
+
+-- The models that a request draws on, in order: a blend's heaviest first, then the fallbacks.
+CREATE OR REPLACE FUNCTION reel_core.chain_names(wanted text, weights jsonb) RETURNS text[]
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    names constant text[] := (SELECT model || fallbacks FROM reel_core.models WHERE model = wanted);
+BEGIN
+    IF names IS NULL THEN
+        PERFORM reel_core.check_models(ARRAY[wanted]);
+    ELSIF weights IS NULL THEN
+        RETURN names;
+    END IF;
+    RETURN ARRAY(
+        SELECT key FROM jsonb_each(weights) WHERE value > '0' ORDER BY value DESC, key) || names;
 END
 $$;

@@ -1,52 +1,101 @@
--- The last of the next users in order of id; null if there are no more.
-CREATE OR REPLACE FUNCTION reel_core.last_of_next_users(after_user text, how_many integer)
+-- The last of the next listed users in order of id; null if there are no more.
+CREATE OR REPLACE FUNCTION reel_core.last_of_next_users(study integer, after_user text, how_many integer)
 RETURNS text
-LANGUAGE sql STABLE AS $$
-    SELECT max(user_id) FROM (
-        SELECT user_id FROM reel_core.profiles WHERE user_id > coalesce(after_user, '')
-        ORDER BY user_id LIMIT how_many) next_users
+LANGUAGE plpgsql STABLE SET plan_cache_mode = force_custom_plan AS $$
+BEGIN
+    RETURN (
+        SELECT max(user_id) FROM (
+            SELECT user_id FROM reel_core.listed_profiles(study)
+            WHERE user_id > coalesce(after_user, '') ORDER BY user_id LIMIT how_many) next_users);
+END
 $$;
 
 -- A personal model's candidates for one profile.
-CREATE OR REPLACE FUNCTION reel_core.score(model text, version integer, profile reel_core.profiles)
+CREATE OR REPLACE FUNCTION reel_core.score(link reel_core.link, profile reel_core.profiles)
 RETURNS reel_core.candidates
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
+    half_life constant interval := (link.params ->> 'recency_half_life')::interval;
     scored reel_core.candidates;
 BEGIN
-    EXECUTE format('SELECT * FROM reel_core.%I($1, $2)', model || '_score')
-    INTO scored USING version, profile;
+    IF half_life IS NOT NULL THEN
+        profile.ratings := reel_core.faded_ratings(profile.ratings, profile.rated_at, half_life);
+    END IF;
+    EXECUTE format('SELECT * FROM reel_core.%I($1, $2)', link.scorer || '_score')
+    INTO scored USING link, profile;
     RETURN scored;
 END
 $$;
 
--- Writes the lists of the next users, scored as serving would, and returns the last of them.
--- Only what a user has rated is left out: all else that the gate reads can change.
-CREATE OR REPLACE FUNCTION reel_core.fill_lists_in_sql(this_version integer, after_user text)
-RETURNS text
+-- The best few, in order, less the rated ones. All else that the gate reads can change.
+CREATE OR REPLACE FUNCTION reel_core.shortlist(
+    scored reel_core.candidates, rated integer[], length integer
+) RETURNS reel_core.candidates
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (
+        SELECT (coalesce(array_agg(key), '{}'), coalesce(array_agg(score), '{}'))::reel_core.candidates
+        FROM (
+            SELECT key, score
+            FROM (
+                SELECT * FROM (SELECT unnest(scored.item_keys) AS key, unnest(scored.scores) AS score) c
+                WHERE key NOT IN (SELECT unnest(rated))
+                ORDER BY score DESC FETCH FIRST (length) ROWS WITH TIES) leading_scores
+            ORDER BY score DESC, (SELECT item_id FROM reel_core.items WHERE item_key = key)
+            LIMIT length) best);
+END
+$$;
+
+-- The precomputed list; null where it is missing or out of date.
+CREATE OR REPLACE FUNCTION reel_core.stored_list(link reel_core.link, profile reel_core.profiles)
+RETURNS reel_core.candidates
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    IF link.scorer = 'vectors' AND link.live THEN
+        IF reel_core.has_content_news(link.version, profile.user_id) THEN
+            RETURN NULL;
+        END IF;
+    END IF;
+    RETURN (
+        SELECT (item_keys, scores)::reel_core.candidates FROM reel_core.top_lists
+        WHERE version = link.version AND user_id = profile.user_id AND revision = profile.revision);
+END
+$$;
+
+-- A step that writes the lists of the next users.
+CREATE OR REPLACE FUNCTION reel_core.fill_lists(this_version integer, after_user text) RETURNS text
+LANGUAGE plpgsql AS $$
+DECLARE
+    study constant integer := (reel_core.version(this_version)).study_id;
+    first_user constant text := coalesce(after_user, '');
+    last_user text := reel_core.last_of_next_users(study, after_user, 100000);
+BEGIN
+    IF last_user IS NOT NULL
+        AND NOT reel_core.try_fast_path('python_top_lists', this_version, first_user, last_user)
+    THEN
+        last_user := reel_core.last_of_next_users(study, after_user, 5000);
+        PERFORM reel_core.fill_lists_in_sql(this_version, study, first_user, last_user);
+    END IF;
+    RETURN last_user;
+END
+$$;
+
+-- Scores each user as serving would.
+CREATE OR REPLACE FUNCTION reel_core.fill_lists_in_sql(
+    this_version integer, study integer, after_user text, last_user text
+) RETURNS void
 LANGUAGE plpgsql
 SET plan_cache_mode = force_generic_plan
 SET enable_seqscan = off
 SET jit = off
 AS $$
 DECLARE
-    build constant reel_core.versions := (SELECT v FROM reel_core.versions v WHERE version = this_version);
-    first_user constant text := coalesce(after_user, '');
-    last_user constant text := reel_core.last_of_next_users(after_user, 5000);
+    link constant reel_core.link := (reel_core.links(ARRAY[this_version]))[1];
 BEGIN
     INSERT INTO reel_core.top_lists (version, user_id, revision, item_keys, scores)
     SELECT this_version, p.user_id, p.revision, list.*
-    FROM reel_core.profiles p, reel_core.score(build.model, this_version, p) scored, LATERAL (
-        SELECT coalesce(array_agg(key), '{}'), coalesce(array_agg(score), '{}')
-        FROM (
-            SELECT key, score
-            FROM (
-                SELECT * FROM (SELECT unnest(scored.item_keys) AS key, unnest(scored.scores) AS score) c
-                WHERE key NOT IN (SELECT unnest(p.item_keys))
-                ORDER BY score DESC FETCH FIRST (build.list_length) ROWS WITH TIES) leading_scores
-            ORDER BY score DESC, (SELECT item_id FROM reel_core.items WHERE item_key = key)
-            LIMIT build.list_length) best) list
-    WHERE p.user_id > first_user AND p.user_id <= last_user;
-    RETURN last_user;
+    FROM reel_core.listed_profiles(study) p,
+        reel_core.shortlist(reel_core.score(link, p), p.item_keys, link.list_length) list
+    WHERE p.user_id > after_user AND p.user_id <= last_user;
 END
 $$;

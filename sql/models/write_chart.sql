@@ -4,13 +4,14 @@ CREATE OR REPLACE FUNCTION reel_core.write_chart(this_version integer, half_life
 RETURNS void
 LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan SET jit = off SET work_mem = '64MB' AS $$
 DECLARE
-    cut constant timestamptz := (SELECT as_of FROM reel_core.versions WHERE version = this_version);
-    newest constant float8 := date_part('epoch', reel_core.newest_event_at(cut));
+    build constant reel_core.versions := reel_core.version(this_version);
+    newest constant float8 :=
+        date_part('epoch', reel_core.newest_event_at(build.as_of, build.study_id));
     half_life_seconds constant float8 := date_part('epoch', half_life);
 BEGIN
     WITH ratings AS (
         SELECT unnest(item_keys) AS item_key, unnest(ratings) AS rating, unnest(rated_at) AS at
-        FROM reel_core.profiles_as_of(cut)
+        FROM reel_core.training_profiles(build.as_of, build.study_id, build.fold)
     ), aged AS (
         SELECT item_key, CASE WHEN half_life IS NULL THEN 0
             ELSE (newest - date_part('epoch', at)) / half_life_seconds END AS half_lives

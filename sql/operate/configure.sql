@@ -4,6 +4,7 @@ DECLARE
     scopes constant text[] :=
         ARRAY(SELECT m.model FROM reel_core.models m ORDER BY 1) || 'operator'::text;
     clock constant reel_core.slot_clock := reel_core.slot_clock();
+    language constant text := reel_core.setting('language');
     parameter reel_core.parameters;
     demand text;
 BEGIN
@@ -34,10 +35,14 @@ BEGIN
         WHERE scope = model AND name = parameter.name;
     END LOOP;
 
+    IF reel_core.setting('language') <> language THEN
+        PERFORM reel_core.index_content(
+            ARRAY(SELECT item_key FROM reel_core.items i WHERE catalogued AND i.language IS NULL));
+    END IF;
     IF reel_core.slot_clock() IS DISTINCT FROM clock THEN
         PERFORM reel_core.queue_dated_ratings();
     END IF;
-    RETURN reel_core.params(model);
+    RETURN reel_core.params(model, (reel_core.serving_recipe()).tuned);
 END
 $$;
 COMMENT ON FUNCTION reel.configure IS

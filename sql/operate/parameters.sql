@@ -10,11 +10,13 @@ LANGUAGE sql AS $$
         lowest = excluded.lowest, highest = excluded.highest
 $$;
 
-CREATE OR REPLACE FUNCTION reel_core.params(wanted_scope text) RETURNS jsonb
+-- What was configured wins over what was tuned, and that over the defaults.
+CREATE OR REPLACE FUNCTION reel_core.params(wanted_scope text, tuned jsonb DEFAULT NULL) RETURNS jsonb
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN (
-        SELECT coalesce(jsonb_object_agg(name, coalesce(value, default_value)), '{}')
+        SELECT coalesce(
+            jsonb_object_agg(name, coalesce(value, tuned -> scope -> name, default_value)), '{}')
         FROM reel_core.parameters WHERE scope = wanted_scope);
 END
 $$;
@@ -65,6 +67,18 @@ BEGIN
             NULL;
         END;
         RETURN 'a positive interval such as "3 days"';
+    WHEN 'weights' THEN
+        IF shape = 'object' AND (
+            SELECT bool_or(value > '0') AND bool_and(
+                jsonb_typeof(value) = 'number' AND value BETWEEN '0' AND '1000'
+                AND key IN (SELECT model FROM reel_core.models WHERE scorer IS NOT NULL))
+            FROM jsonb_each(CASE WHEN shape = 'object' THEN given END))
+        THEN
+            RETURN NULL;
+        END IF;
+        RETURN 'models with weights from 0 to 1000, such as {"item_knn": 1, "trending": 0.5}';
+    WHEN 'language' THEN
+        RETURN CASE WHEN shape <> 'string' OR plain = '' THEN 'a language, such as en or it' END;
     WHEN 'slots' THEN
         IF shape = 'object' AND (
             SELECT count(*) BETWEEN 1 AND 12 AND count(*) = count(DISTINCT value)

@@ -3,11 +3,15 @@ SELECT reel_core.define_parameter('operator', 'timezone', 'zone', 'null',
 SELECT reel_core.define_parameter('operator', 'slots', 'slots',
     '{"morning": "06:00", "afternoon": "12:00", "evening": "18:00", "night": "23:00"}',
     'The time slots and when each starts');
+SELECT reel_core.define_parameter('operator', 'language', 'language', '"en"',
+    'Of the title and synopsis of an item that names none');
+SELECT reel_core.define_parameter('operator', 'worker', 'boolean', 'true',
+    'Whether auto asks `pgreel worker` for the models that need it');
 SELECT reel_core.define_parameter('operator', 'list_length', 'integer', '50',
     'Candidates precomputed for each user', 1, 200);
 SELECT reel_core.define_parameter('operator', 'fast_path', 'boolean', 'true',
     'Build with PL/Python where the server has it');
 SELECT reel_core.define_parameter('operator', 'memory_mb', 'integer', '1024',
-    'Memory for a PL/Python step; one that would need more runs in SQL', 1, 1000000);
+    'Memory for a PL/Python step, which otherwise runs in SQL, and for a factorisation', 1, 1000000);
 SELECT reel_core.define_parameter('operator', 'threads', 'integer', '2',
     'Threads of a PL/Python step', 1, 64);

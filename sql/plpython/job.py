@@ -16,12 +16,22 @@ LARGEST_BLOCK = 400_000  # entries; larger blocks only miss the cache
 class Job:
     def __init__(self, plpy: Database, version: int) -> None:
         row = plpy.execute(
-            f"""SELECT params, list_length, reel_core.params('operator') AS operator
-                FROM reel_core.versions WHERE version = {version:d}"""
+            f"""SELECT params, list_length, scorer, coalesce(weights_of, version) AS weights_of,
+                    quote_literal(to_json(as_of) #>> '{{}}') AS as_of,
+                    quote_nullable(study_id) AS study, quote_nullable(fold) AS fold,
+                    reel_core.params('operator') AS operator
+                FROM reel_core.versions JOIN reel_core.models USING (model)
+                WHERE version = {version:d}"""
         )[0]
         operator = json.loads(row["operator"])
         self.params = json.loads(row["params"])
         self.list_length: int = row["list_length"]
+        self.scorer: str = row["scorer"]
+        self.weights_of: int = row["weights_of"]
+        # As SQL literals, with which the planner drops the sources that do not apply.
+        self.as_of: str = row["as_of"]
+        self.study: str = row["study"]
+        self.fold: str = row["fold"]
         self.threads: int = operator["threads"]
         self._budget: int = operator["memory_mb"] * 2**20
 

@@ -18,6 +18,7 @@ from pgreel.sql.plpython.transfer import (
     Matrix,
     join_lists,
     list_arguments,
+    read_catalogue,
 )
 
 BYTES_PER_RATING = 20  # the basket matrix and its transpose
@@ -27,7 +28,7 @@ MOST_RATINGS = 250_000_000  # they are read as one bytea, which holds 1 GB
 
 def build_neighbours(plpy: Database, version: int) -> bool:
     job = Job(plpy, version)
-    catalogue = Catalogue(plpy)
+    catalogue = read_catalogue(plpy)
     params = job.params
     totals = plpy.execute(
         f"""SELECT coalesce(sum(size), 0) AS ratings, coalesce(sum(size::bigint * size), 0) AS pairs
@@ -40,7 +41,7 @@ def build_neighbours(plpy: Database, version: int) -> bool:
     if not block_size or totals["ratings"] > MOST_RATINGS:
         return False
 
-    baskets = read_baskets(plpy, version, params["max_history"], catalogue)
+    baskets = read_baskets(plpy, job, catalogue)
     audiences = baskets.T.tocsr()
     audiences.data = baskets.data  # all ones
     audience = np.maximum(np.diff(audiences.indptr), 1).astype(np.float64)
@@ -100,13 +101,14 @@ def build_neighbours(plpy: Database, version: int) -> bool:
     return True
 
 
-def read_baskets(plpy: Database, version: int, max_history: int, catalogue: Catalogue) -> Matrix:
+def read_baskets(plpy: Database, job: Job, catalogue: Catalogue) -> Matrix:
     row = plpy.execute(
         f"""SELECT coalesce(string_agg(int4send(length(basket) / 4), ''), '') AS sizes,
                 coalesce(string_agg(basket, ''), '') AS keys
             FROM (SELECT basket
-                  FROM reel_core.versions, reel_core.packed_baskets(as_of, {max_history:d})
-                  WHERE version = {version:d} OFFSET 0) baskets"""
+                  FROM reel_core.packed_baskets(
+                      {job.as_of}, {job.study}, {job.fold}, {job.params["max_history"]:d})
+                  OFFSET 0) baskets"""
     )[0]
     columns = catalogue.columns(np.frombuffer(row.pop("keys"), ">i4"))
     sizes = np.frombuffer(row["sizes"], ">i4")

@@ -99,9 +99,12 @@ LIST_SLICES = "(SELECT $3::integer[])[first:last], (SELECT $4::real[])[first:las
 class Catalogue:
     """Items as matrix columns, in order of item_id, so that a column's number breaks ties."""
 
-    def __init__(self, plpy: Database) -> None:
-        ordered = "ARRAY(SELECT item_key FROM reel_core.items ORDER BY item_id)"
-        self.keys = unpack(plpy.execute(f"SELECT {packed(ordered)} AS keys")[0]["keys"], "i4")
+    QUERY = (
+        f"SELECT {packed('ARRAY(SELECT item_key FROM reel_core.items ORDER BY item_id)')} AS keys"
+    )
+
+    def __init__(self, packed_keys: bytes) -> None:
+        self.keys = unpack(packed_keys, "i4")
         # One more column takes the keys of items that were created or dropped meanwhile.
         self.unknown = len(self.keys)
         self.width = self.unknown + 1
@@ -110,3 +113,7 @@ class Catalogue:
 
     def columns(self, keys: Array) -> Array:
         return self._columns.take(keys, mode="clip")
+
+
+def read_catalogue(plpy: Database) -> Catalogue:
+    return Catalogue(plpy.execute(Catalogue.QUERY)[0]["keys"])

@@ -76,8 +76,8 @@ LANGUAGE sql STABLE AS $$
         SELECT r.*
         FROM (
             SELECT changed || ARRAY(
-                SELECT series_key FROM reel_core.items
-                WHERE item_key = ANY (changed) AND series_key IS NOT NULL) AS titles
+                SELECT title_key FROM reel_core.items
+                WHERE item_key = ANY (changed) AND title_key <> item_key) AS titles
             OFFSET 0) affected,
         LATERAL (
             SELECT * FROM reel_core.derive_ratings(viewer, titles, as_of, clock)

@@ -31,7 +31,7 @@ END
 $$;
 
 CREATE OR REPLACE FUNCTION reel_core.profile_as_of(
-    viewer text, as_of timestamptz, clock reel_core.slot_clock
+    stored reel_core.profiles, as_of timestamptz, clock reel_core.slot_clock
 ) RETURNS reel_core.profiles
 LANGUAGE plpgsql STABLE
 SET plan_cache_mode = force_generic_plan
@@ -40,9 +40,12 @@ SET enable_bitmapscan = off
 SET jit = off
 AS $$
 DECLARE
-    seen constant integer[] := ARRAY(SELECT item_key FROM reel_core.events WHERE user_id = viewer);
+    later integer[];
 BEGIN
-    RETURN (SELECT p FROM reel_core.revise_profile(viewer, NULL, seen, as_of, clock) p);
+    SELECT coalesce(array_agg(item_key) FILTER (WHERE at > as_of), '{}'), max(at) FILTER (WHERE at <= as_of)
+    INTO later, stored.last_event_at
+    FROM reel_core.events WHERE user_id = stored.user_id;
+    RETURN (SELECT p FROM reel_core.revise_profile(stored.user_id, stored, later, as_of, clock) p);
 END
 $$;
 
@@ -54,12 +57,18 @@ LANGUAGE sql STABLE AS $$
     UNION ALL
     SELECT earlier.*
     FROM reel_core.profiles p,
-        reel_core.profile_as_of(p.user_id, as_of, (SELECT reel_core.slot_clock())) earlier
+        reel_core.profile_as_of(p, as_of, (SELECT reel_core.slot_clock())) earlier
     WHERE p.last_event_at > as_of
 $$;
 
 -- No event up to `as_of` is later than this; null where none has a date.
-CREATE OR REPLACE FUNCTION reel_core.newest_event_at(as_of timestamptz) RETURNS timestamptz
+CREATE OR REPLACE FUNCTION reel_core.newest_event_at(as_of timestamptz, study integer)
+RETURNS timestamptz
 LANGUAGE sql STABLE AS $$
-    SELECT max(least(last_event_at, as_of)) FROM reel_core.profiles WHERE last_event_at IS NOT NULL
+    SELECT max(least(last_event_at, as_of))
+    FROM (
+        SELECT last_event_at FROM reel_core.profiles WHERE study IS NULL
+        UNION ALL
+        SELECT last_event_at FROM reel_core.study_profiles WHERE study_id = study) p
+    WHERE last_event_at IS NOT NULL
 $$;

@@ -5,7 +5,7 @@ LANGUAGE sql STABLE AS $$
     SELECT * FROM reel_core.items i
     WHERE i.withdrawn_at IS NULL
         AND (i.catalogued OR NOT gate.catalogued_only)
-        AND i.kind <> 'episode' AND i.series_key IS NULL
+        AND i.kind <> 'episode' AND i.title_key = i.item_key
         AND (i.available_from IS NULL OR i.available_from <= gate.at)
         AND (i.available_until IS NULL OR i.available_until > gate.at)
         -- A programme can be watched on demand only in a catch-up window.

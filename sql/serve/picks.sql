@@ -2,12 +2,12 @@
 -- Equal scores are in order of item_id.
 
 CREATE OR REPLACE FUNCTION reel_core.pick_best(
-    candidates reel_core.candidates, model reel_core.models, gate reel_core.gate, n integer
+    candidates reel_core.candidates, source text, gate reel_core.gate, n integer
 ) RETURNS reel_core.pick[]
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN ARRAY(
-        SELECT (item_key, item_id, title, score, model.model, model.serving_version)::reel_core.pick
+        SELECT (item_key, item_id, title, score, source)::reel_core.pick
         FROM (
             SELECT i.item_key, i.item_id, i.title, c.score
             FROM (SELECT unnest(candidates.item_keys) AS key, unnest(candidates.scores) AS score
@@ -20,16 +20,16 @@ END
 $$;
 
 CREATE OR REPLACE FUNCTION reel_core.pick_from_chart(
-    model reel_core.models, gate reel_core.gate, n integer
+    link reel_core.link, gate reel_core.gate, n integer
 ) RETURNS reel_core.pick[]
 LANGUAGE plpgsql STABLE SET enable_sort = off AS $$
 BEGIN
     RETURN ARRAY(
-        SELECT (i.item_key, i.item_id, i.title, c.score, model.model, c.version)::reel_core.pick
+        SELECT (i.item_key, i.item_id, i.title, c.score, link.model)::reel_core.pick
         FROM reel_core.charts c,
             LATERAL (SELECT item_key, item_id, title FROM reel_core.eligible_items(gate)
                      WHERE item_key = c.item_key OFFSET 0) i
-        WHERE c.version = model.serving_version
+        WHERE c.version = link.version
         ORDER BY c.rank LIMIT n);
 END
 $$;
@@ -39,67 +39,70 @@ RETURNS reel_core.pick[]
 LANGUAGE plpgsql STABLE SET enable_sort = off AS $$
 BEGIN
     RETURN ARRAY(
-        SELECT (item_key, item_id, title, 0, 'catalogue', NULL)::reel_core.pick
+        SELECT (item_key, item_id, title, 0, 'catalogue')::reel_core.pick
         FROM reel_core.eligible_items(gate) ORDER BY item_id LIMIT n);
 END
 $$;
 
 -- The precomputed list where it is current and long enough; else the same model, on the spot.
 CREATE OR REPLACE FUNCTION reel_core.pick_for_profile(
-    model reel_core.models, profile reel_core.profiles, gate reel_core.gate, n integer
+    link reel_core.link, profile reel_core.profiles, gate reel_core.gate, n integer
 ) RETURNS reel_core.pick[]
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    stored reel_core.candidates;
+    stored constant reel_core.candidates := reel_core.stored_list(link, profile);
     picks reel_core.pick[];
 BEGIN
-    SELECT item_keys, scores INTO stored FROM reel_core.top_lists
-    WHERE version = model.serving_version AND user_id = profile.user_id AND revision = profile.revision;
-    IF FOUND THEN
-        picks := reel_core.pick_best(stored, model, gate, n);
-        IF cardinality(picks) = n THEN
-            RETURN picks;
+    IF stored.item_keys IS NOT NULL THEN
+        picks := reel_core.pick_best(stored, link.model, gate, n);
         -- A list that was not cut holds every candidate there is.
-        ELSIF cardinality(stored.item_keys)
-            < (SELECT list_length FROM reel_core.versions WHERE version = model.serving_version)
-        THEN
+        IF cardinality(picks) = n OR cardinality(stored.item_keys) < link.list_length THEN
             RETURN picks;
         END IF;
     END IF;
-    RETURN reel_core.pick_best(
-        reel_core.score(model.model, model.serving_version, profile), model, gate, n);
+    RETURN reel_core.pick_best(reel_core.score(link, profile), link.model, gate, n);
 END
 $$;
 
--- Fills a list from the models in turn, then from the rest of the catalogue. With a `seed` item the
--- list is about that item, else about the profile.
-CREATE OR REPLACE FUNCTION reel_core.fill_list(
-    chain reel_core.models[], profile reel_core.profiles, seed integer, gate reel_core.gate, n integer
+-- Each pick's source is the part that adds most to it.
+CREATE OR REPLACE FUNCTION reel_core.pick_from_blend(
+    parts reel_core.part[], gate reel_core.gate, n integer
 ) RETURNS reel_core.pick[]
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    model reel_core.models;
-    similar_ones reel_core.candidates;
-    more reel_core.pick[];
-    picks reel_core.pick[] := ARRAY[]::reel_core.pick[];
+    picks constant reel_core.pick[] := reel_core.pick_best(reel_core.blend(parts), NULL, gate, n);
 BEGIN
-    FOREACH model IN ARRAY chain LOOP
-        CONTINUE WHEN model.serving_version IS NULL;
-        IF NOT model.personal THEN
-            more := reel_core.pick_from_chart(model, gate, n - cardinality(picks));
-        ELSIF seed IS NULL THEN
-            more := reel_core.pick_for_profile(model, profile, gate, n - cardinality(picks));
-        ELSE
-            EXECUTE format('SELECT * FROM reel_core.%I($1, $2)', model.model || '_similar')
-            INTO similar_ones USING model.serving_version, seed;
-            more := reel_core.pick_best(similar_ones, model, gate, n - cardinality(picks));
+    RETURN ARRAY(
+        SELECT (item_key, item_id, title, score, reel_core.main_source(parts, item_key))::reel_core.pick
+        FROM unnest(picks));
+END
+$$;
+
+-- Fills up a list from the models in turn, then from the rest of the catalogue. With a `seed` item
+-- the list is about that item, else about the profile.
+CREATE OR REPLACE FUNCTION reel_core.fill_list(
+    picks reel_core.pick[], chain reel_core.link[], profile reel_core.profiles, seed integer,
+    gate reel_core.gate, n integer
+) RETURNS reel_core.pick[]
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    link reel_core.link;
+    missing integer;
+BEGIN
+    -- The null link at the end stands for the catalogue.
+    FOREACH link IN ARRAY chain || NULL::reel_core.link LOOP
+        missing := n - cardinality(picks);
+        EXIT WHEN missing = 0;
+        IF missing < n THEN
+            gate.hidden := gate.hidden || ARRAY(SELECT item_key FROM unnest(picks));
         END IF;
-        picks := picks || more;
-        IF cardinality(picks) = n THEN
-            RETURN picks;
-        END IF;
-        gate.hidden := gate.hidden || ARRAY(SELECT item_key FROM unnest(more));
+        picks := picks || CASE
+            WHEN link.model IS NULL THEN reel_core.pick_from_catalogue(gate, missing)
+            WHEN link.scorer = 'chart' THEN reel_core.pick_from_chart(link, gate, missing)
+            WHEN seed IS NULL THEN reel_core.pick_for_profile(link, profile, gate, missing)
+            ELSE reel_core.pick_best(reel_core.similar_to(link, seed), link.model, gate, missing)
+        END;
     END LOOP;
-    RETURN picks || reel_core.pick_from_catalogue(gate, n - cardinality(picks));
+    RETURN picks;
 END
 $$;

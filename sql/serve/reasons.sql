@@ -37,13 +37,13 @@ $$;
 -- Turns picks into rows. A personal pick names the `seed` item, or else the watched item that
 -- weighs most for it; any other gives its model's own reason.
 CREATE OR REPLACE FUNCTION reel_core.explain(
-    picks reel_core.pick[], chain reel_core.models[], profile reel_core.profiles, seed integer,
+    picks reel_core.pick[], chain reel_core.link[], profile reel_core.profiles, seed integer,
     gate reel_core.gate
 ) RETURNS SETOF reel.recommendation
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     nameable reel_core.profiles;
-    model reel_core.models;
+    model reel_core.link;
     pick reel_core.pick;
     support reel_core.candidates := (ARRAY[seed], ARRAY[1]::real[]);
     because record;
@@ -57,11 +57,12 @@ BEGIN
             SELECT * INTO model FROM unnest(chain) link WHERE link.model = pick.source;
         END IF;
         result := (coalesce(result.rank, 0) + 1, pick.item_id, pick.title, pick.score, pick.source,
-            coalesce(model.reason, 'From the catalogue'), NULL::text);
-        IF model.personal THEN
+            coalesce(model.reason, CASE pick.source WHEN 'preferences' THEN 'Matches your preferences'
+                ELSE 'From the catalogue' END), NULL::text);
+        IF model.scorer <> 'chart' THEN
             IF seed IS NULL THEN
-                EXECUTE format('SELECT * FROM reel_core.%I($1, $2, $3)', model.model || '_support')
-                INTO support USING pick.version, nameable, pick.item_key;
+                EXECUTE format('SELECT * FROM reel_core.%I($1, $2, $3)', model.scorer || '_support')
+                INTO support USING model, nameable, pick.item_key;
             END IF;
             SELECT item_id, name INTO because
             FROM (
@@ -76,7 +77,7 @@ BEGIN
             IF FOUND THEN
                 result.because_item_id := because.item_id;
                 result.reason := CASE WHEN seed IS NULL THEN 'Because you watched '
-                    ELSE 'Also watched by viewers of ' END || because.name;
+                    ELSE 'Similar to ' END || because.name;
             END IF;
         END IF;
         RETURN NEXT result;

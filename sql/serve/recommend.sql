@@ -12,16 +12,28 @@ SET jit = off
 AS $$
 DECLARE
     viewer constant text COLLATE "C" := user_id;
-    chain constant reel_core.models[] := reel_core.model_chain(model);
+    blend constant jsonb := CASE model WHEN 'auto' THEN reel_core.auto_params() END;
+    chain constant reel_core.link[] :=
+        reel_core.serving_links(reel_core.chain_names(model, blend -> 'weights'));
+    picks reel_core.pick[] := ARRAY[]::reel_core.pick[];
+    parts reel_core.part[];
     profile reel_core.profiles;
     gate reel_core.gate;
 BEGIN
     PERFORM reel_core.check_id('user_id', viewer);
     PERFORM reel_core.check_request(n, at, context, reel_core.context_keys());
     profile := reel_core.current_profile(viewer);
+    profile.user_id := viewer;  -- also of a newcomer, who may have preferences
     gate := reel_core.open_gate(viewer, profile, at, context);
+    IF blend IS NOT NULL THEN
+        parts := reel_core.auto_parts(chain, blend, profile, at);
+        -- The first model alone needs no blend, and keeps its own scores.
+        IF cardinality(parts) > 1 OR parts[1].source IS DISTINCT FROM chain[1].model THEN
+            picks := reel_core.pick_from_blend(parts, gate, n);
+        END IF;
+    END IF;
     RETURN QUERY SELECT * FROM reel_core.explain(
-        reel_core.fill_list(chain, profile, NULL, gate, n), chain, profile, NULL, gate);
+        reel_core.fill_list(picks, chain, profile, NULL, gate, n), chain, profile, NULL, gate);
 END
 $$;
 COMMENT ON FUNCTION reel.recommend IS

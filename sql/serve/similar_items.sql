@@ -14,7 +14,7 @@ DECLARE
     -- No item has the key 0, so one that is not known yet gets the fallbacks.
     seed constant integer :=
         coalesce((SELECT i.title_key FROM reel_core.items i WHERE i.item_id = wanted), 0);
-    chain constant reel_core.models[] := reel_core.model_chain(model);
+    chain constant reel_core.link[] := reel_core.serving_links(reel_core.chain_names(model, NULL));
     viewer text COLLATE "C";
     profile reel_core.profiles;
     gate reel_core.gate;
@@ -29,7 +29,7 @@ BEGIN
     gate := reel_core.open_gate(viewer, profile, at, context);
     gate.hidden := gate.hidden || seed;
     RETURN QUERY SELECT * FROM reel_core.explain(
-        reel_core.fill_list(chain, profile, seed, gate, n), chain, profile, seed, gate);
+        reel_core.fill_list('{}', chain, profile, seed, gate, n), chain, profile, seed, gate);
 END
 $$;
 COMMENT ON FUNCTION reel.similar_items IS

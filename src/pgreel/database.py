@@ -19,6 +19,7 @@ DEMO = "demo"  # both the word after --db and the database's name
 class Target:
     url: str
     label: str  # safe to print: no password
+    server: EmbeddedServer | None = None
 
 
 def locate(named: str | None, *, create: bool = False) -> Target:
@@ -38,7 +39,8 @@ def locate(named: str | None, *, create: bool = False) -> Target:
             else "No database is named, and there is no embedded one. "
             "Give --db URL, set PGREEL_DB, or run `pgreel init` to create the embedded one."
         )
-    return Target(server.url(database), f"the embedded database {database} in {server.folder}")
+    label = f"the embedded database {database} in {server.folder}"
+    return Target(server.url(database), label, server)
 
 
 def _describe(url: str) -> str:

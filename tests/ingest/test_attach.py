@@ -46,6 +46,16 @@ def test_an_update_under_the_same_event_id_is_followed(reel):
     assert reel.ratings() == {("1", "a"): 2}
 
 
+def test_an_interval_is_seconds_and_an_emptied_table_is_reported(reel):
+    create(reel, [(1, "a", None, "20 minutes")], "interval")
+    attach(reel, {"user_id": "Customer", "item_id": 'fi"lm', "seconds": "rated"})
+    assert reel.value("SELECT seconds FROM reel.events") == 1200
+    reel.execute(f"TRUNCATE {TABLE}")
+    reel.refresh()
+    assert "is empty now" in reel.notices[0]
+    assert reel.health(f"attached public.{TABLE}")["status"] == "warning"
+
+
 def test_detach_keeps_what_was_also_sent(reel):
     create(reel, [(1, "a", 5, "2025-03-01T20:00Z"), (1, "b", 5, None)])
     attach(reel)

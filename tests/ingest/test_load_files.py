@@ -185,6 +185,19 @@ def test_a_total_row_is_no_item(reel, load):
     assert reel.count("reel.items") == 1
 
 
+def test_the_same_file_read_in_another_way_replaces_its_first_reading(reel, load):
+    content = RATINGS + "w,1,8\nw,2,4\nw,3,2\nw,4,5\nw,5,3\n"
+    first = load(content)
+    assert load(content).replaced == []
+    assert load(content, rating_max=10).replaced == [first.load_id, first.load_id + 1]
+    assert [row[-1] for row in stored(reel)] == [4, 2, 1, 2.5, 1.5]
+
+
+def test_events_are_not_taken_for_items(load):
+    with pytest.raises(PgreelError, match="load events"):
+        load(CLEAN, "items")
+
+
 def test_ignored_columns_are_named(load):
     assert load("user_id,item_id,duration\na,x,3\n").ignored_columns == ["duration"]
 

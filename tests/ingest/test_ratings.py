@@ -77,6 +77,11 @@ def test_episodes_roll_up_to_their_series(reel):
     assert rating_after(reel, event("u", "x", "2020-01-01T00:00Z", type="dislike")) == 1
 
 
+def test_a_trailer_does_not_rate_its_series(reel):
+    reel.upsert({"item_id": "trailer", "kind": "clip", "series_id": "x"})
+    assert rating_after(reel, event("u", "trailer", seconds=3)) is None
+
+
 def test_a_runtime_that_arrives_after_the_plays_counts_at_once(reel):
     assert rating_after(reel, event("u", "x", seconds=3600)) == 4
     reel.upsert({"item_id": "x", "runtime_minutes": 60})

@@ -1,8 +1,7 @@
-import random
-
 import pytest
 from support.oracle import ItemKnn
 from support.reel import event, ids, views
+from support.samples import profile, random_ratings, record
 
 SETTINGS = [
     {},
@@ -12,27 +11,6 @@ SETTINGS = [
     {"k": 6, "threshold": 0.25, "shrink": 0},
     {"k": 4, "normalise": True},
 ]
-
-
-def random_ratings(seed, users=50, items=40):
-    chance = random.Random(seed)
-    appeal = [1 / (rank + 2) for rank in range(items)]
-    return {
-        (f"u{user}", f"i{item}"): chance.choice([0.5, 1, 2, 2.5, 3, 3.5, 4, 4, 4, 5])
-        for user in range(users)
-        for item in chance.choices(range(items), appeal, k=chance.randint(1, 15))
-    }
-
-
-def record(reel, ratings):
-    # In two batches, so that keys are not in the order of ids.
-    events = [event(user, item, rating=rating) for (user, item), rating in ratings.items()]
-    reel.record(*events[:20])
-    reel.record(*events[20:])
-
-
-def profile(ratings, user):
-    return {item: rating for (rater, item), rating in ratings.items() if rater == user}
 
 
 def assert_same(rows, expected):
@@ -80,9 +58,9 @@ def test_a_changed_profile_is_scored_by_the_frozen_model(reel, engine):
             *(event(user, item, "2025-04-01T00:00Z", rating=r) for item, r in changes.items())
         )
         expected = oracle.recommend(profile(ratings, user) | changes)[:5]
-        assert_same(reel.recommend(user), expected)
+        assert_same(reel.recommend(user, model="item_knn"), expected)
         reel.fold()
-        assert_same(reel.recommend(user), expected)
+        assert_same(reel.recommend(user, model="item_knn"), expected)
 
 
 def test_the_cosine_of_a_case_worked_by_hand(reel, engine):

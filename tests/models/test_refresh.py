@@ -9,7 +9,10 @@ JANUARY, FEBRUARY = "2025-01-15T20:00Z", "2025-02-15T20:00Z"
 
 
 def versions(reel):
-    return reel.value("SELECT array_agg(version ORDER BY model) FROM reel.models")
+    return (
+        reel.value("SELECT array_agg(version ORDER BY model) FROM reel.models WHERE version > 0")
+        or []
+    )
 
 
 @contextmanager
@@ -41,12 +44,12 @@ def test_an_overlapping_call_skips(reel):
     with refresh_stuck_before_its_lists(reel):
         reel.refresh()
     assert reel.notices == ["skipped: another refresh is running"]
-    assert reel.count("reel_core.refreshes") == 1
+    assert reel.count("reel_core.runs") == 1
 
 
 def test_a_call_between_two_steps_of_another_skips(reel):
     with reel.another() as other:
-        other.execute("SELECT reel_core.plan_refresh('{auto}', now(), false)")
+        other.execute("SELECT reel_core.start_run(('refresh', '{auto}', now(), '{}'), false, NULL)")
         reel.refresh()
     assert reel.notices == ["skipped: another refresh is running"]
 
@@ -73,7 +76,7 @@ def test_a_failure_is_recorded_and_raised_with_its_code(reel):
     with pytest.raises(psycopg.errors.CheckViolation):
         reel.refresh()
     assert reel.health("last refresh")["status"] == "error"
-    assert versions(reel) == [None] * 3
+    assert versions(reel) == []
     reel.execute("ALTER TABLE reel_core.charts DROP CONSTRAINT broken")
     with reel.another() as other:
         other.refresh()
@@ -99,7 +102,7 @@ def test_older_data_replaces_a_model_only_by_force(reel):
     reel.refresh()
     reel.refresh(at="2025-03-01T00:00Z")
     before = versions(reel)
-    assert before == [4, 5, 6]
+    assert before == [5, 6, 7, 8]
     reel.refresh(at=JANUARY)
     assert versions(reel) == before
     assert "skipped" in reel.notices[-1]
@@ -111,24 +114,30 @@ def test_only_the_serving_and_the_previous_version_stay(reel):
     reel.record(*views({"1": "a b"}))
     for _ in range(4):
         reel.refresh()
-    assert reel.count("reel_core.versions") == 6
+    assert reel.count("reel_core.versions") == 8
     assert reel.count("reel_core.top_lists") == 2
 
 
 def test_only_what_a_model_needs_is_built(reel):
     reel.refresh("trending")
-    assert [version is not None for version in versions(reel)] == [False, True, True]
+    assert [bool(reel.version(name)) for name in ("item_knn", "popular", "trending")] == [
+        False,
+        True,
+        True,
+    ]
 
 
 @pytest.mark.parametrize(
     ("model", "params", "message"),
     [
-        ("knn", {}, "known: item_knn, popular, trending, operator"),
+        ("knn", {}, "known: auto, ease, item_knn, .*, operator"),
         ("item_knn", {"kk": 1}, "known: beta, gamma, k,"),
         ("item_knn", {"k": 0}, "whole number from 1"),
         ("item_knn", {"k": 2.5}, "whole number"),
         ("item_knn", {"beta": "NaN"}, "a number from 0"),
         ("item_knn", {"normalise": 1}, "true or false"),
+        ("auto", {"weights": {"best": 1}}, "models with weights"),
+        ("auto", {"weights": {"ease": 0}}, "models with weights"),
         ("trending", {"half_life": 3}, "interval"),
         ("trending", {"half_life": "-1 day"}, "interval"),
         ("trending", {"half_life": "soon"}, "interval"),

@@ -88,6 +88,7 @@ def test_plpgsql_check_finds_no_fault(reel):
         SELECT reel_core.open_stage('events');
         CREATE TEMP TABLE reel_parsed OF reel_core.parsed_event;
         CREATE TEMP TABLE reel_released (LIKE reel_core.event_claims);
+        CREATE TEMP TABLE reel_hits (item_key integer);
         CREATE TEMP TABLE reel_baskets (item_keys integer[]);
         CREATE TEMP TABLE reel_audiences (
             item_key int, item_id text, size real, baskets tid[])""")

@@ -52,9 +52,19 @@ def test_items_and_events_in_and_lists_out(reel, client):
     assert client.get("/v1/recommendations?user_id=1&max_age=0").json["items"] == []
 
 
+def test_preferences_count_from_the_next_list(reel, client):
+    reel.upsert({"item_id": "a", "genres": "Drama"}, {"item_id": "b", "genres": "Kids"})
+    stored = client.put("/v1/preferences", json={"user_id": "u", "genres": ["kids"]}).json
+    assert stored == {"user_id": "u", "actors": [], "directors": [], "genres": ["kids"]}
+    assert ids(client.get("/v1/recommendations?user_id=u").json["items"]) == ["b", "a"]
+    assert "moods" in detail(client.put("/v1/preferences", json={"user_id": "u", "moods": []}), 400)
+    for body in "[]", "{", "null", '"u"':
+        detail(client.put("/v1/preferences", data=body, content_type="application/json"), 400)
+
+
 def test_every_v1_route_needs_a_valid_key(anonymous):
     routes = [rule for rule in anonymous.application.url_map.iter_rules() if "/v1" in rule.rule]
-    assert len(routes) == 4
+    assert len(routes) == 5
     for rule in routes:
         (method,) = rule.methods - {"HEAD", "OPTIONS"}
         for header in None, "Bearer", "Bearer wrong", "Bearer é", "Basic dTpw":
@@ -130,7 +140,7 @@ def test_it_recovers_from_lost_connections(reel, client):
 def test_openapi_describes_the_routes_and_the_databases_fields(reel, anonymous):
     paths = anonymous.get("/openapi.json").json["paths"]
     assert set(paths) == {"/healthz", "/readyz"} | {
-        f"/v1/{name}" for name in ("recommendations", "similar", "events", "items")
+        f"/v1/{name}" for name in ("recommendations", "similar", "events", "items", "preferences")
     }
 
     def fields(operation):

@@ -61,6 +61,9 @@ def test_every_list_has_min_n_eligible_rows_and_only_eligible_ones(reel, seed):
     assert reel.upsert(*items)["refused"] == 0
     reel.execute("SELECT reel.withdraw_item('i1')")
     ratings = reel.ratings()
+    for model in "svd", "lsa", "ease":
+        reel.build(model)
+    reel.prefer("u1", genres=["Kids"])
 
     for turn in range(60):
         user, n = f"u{chance.randint(0, 22)}", chance.choice([1, 4, 10, 100])
@@ -80,7 +83,7 @@ def test_every_list_has_min_n_eligible_rows_and_only_eligible_ones(reel, seed):
             for item in items
             if is_eligible(item, context, household) and (user, item["item_id"]) not in ratings
         } - {"i1"}
-        model = chance.choice(["auto", "item_knn", "trending", "popular"])
+        model = chance.choice(["auto", "item_knn", "svd", "lsa", "ease", "trending", "popular"])
         if turn % 2:
             rows = reel.recommend(user, n, model, AT, **context)
         else:
@@ -135,7 +138,7 @@ def test_an_episode_stands_for_its_series(reel):
         ({"kinds": ["film"]}, "known: movie"),
         ({"genres": [{}]}, "list of"),
         ({"catalog": ["a"]}, "must be text"),
-        ({"model": "best"}, "known: auto, item_knn"),
+        ({"model": "best"}, "known: auto, ease"),
         ({"n": 1001}, "from 1 to 1000"),
         ({"at": None}, "finite time"),
         ({"user": None}, "user_id is missing"),

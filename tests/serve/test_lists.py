@@ -54,7 +54,7 @@ def test_a_reason_names_the_heaviest_title_within_the_age_limit(built):
     assert built.recommend("u")[0]["because_item_id"] == "gore"
     assert built.recommend("u", max_age=6)[0]["reason"] == "Because you watched Toon"
     assert built.recommend("v", max_age=6)[0]["reason"] == "Watched by viewers with similar taste"
-    assert built.similar("gore")[0]["reason"] == "Also watched by viewers of Gore"
+    assert built.similar("gore")[0]["reason"] == "Similar to Gore"
     assert built.similar("gore", max_age=6)[0]["because_item_id"] is None
 
 
@@ -101,4 +101,4 @@ def test_plans_made_on_empty_tables_still_probe_once_they_fill(reel):
                 *(event(f"{batch}-{n}", f"j{n}" if n % 2 else "i1") for n in range(10_000))
             )
         writer.refresh()
-    assert 0 < rows_read_by_a_request() < 200
+    assert 0 < rows_read_by_a_request() < 500

@@ -41,7 +41,7 @@ def ratings(events, items):
     for (user, item_id), its_events in by_item.items():
         item = items.get(item_id, {})
         opinion, implied = opinion_and_implied(its_events, item)
-        if not item.get("series_id"):
+        if not item.get("series_id") or item.get("kind") == "clip":
             own[user, item_id] = opinion, implied
         elif opinion or implied:
             episodes[user, item["series_id"]].append(opinion or implied)
@@ -56,7 +56,25 @@ def ratings(events, items):
     return result
 
 
-class ItemKnn:
+class Linear:
+    """A model with items, weights from watched item to candidate, and similar_to."""
+
+    smallest = 0
+
+    def recommend(self, profile):
+        centred = np.array([profile.get(item, 2.5) - 2.5 for item in self.items])
+        return [pair for pair in self._ranked(centred @ self.weights) if pair[0] not in profile]
+
+    def similar(self, item):
+        return self._ranked(self.similar_to[self.items.index(item)])
+
+    def _ranked(self, scores):
+        scores = scores.astype(np.float32)
+        order = np.argsort(-scores, kind="stable")
+        return [(self.items[j], float(scores[j])) for j in order if scores[j] > self.smallest]
+
+
+class ItemKnn(Linear):
     def __init__(
         self, ratings, k=100, beta=0.5, gamma=0.5, shrink=10, threshold=0, normalise=False
     ):
@@ -80,14 +98,70 @@ class ItemKnn:
             shares = self.weights / np.maximum(self.weights.sum(axis=0), 1e-300)
             self.weights = shares.astype(np.float32).astype(float)
 
-    def recommend(self, profile):
-        centred = np.array([profile.get(item, 2.5) - 2.5 for item in self.items])
-        return [pair for pair in self._ranked(centred @ self.weights) if pair[0] not in profile]
+
+def dense(ratings):
+    items, users = sorted({i for _, i in ratings}), sorted({u for u, _ in ratings})
+    return items, np.array([[ratings.get((u, i), 2.5) - 2.5 for i in items] for u in users])
+
+
+class Svd(Linear):
+    smallest = 1e-6
+
+    def __init__(self, ratings, factors):
+        self.items, centred = dense(ratings)
+        v = np.linalg.svd(centred, full_matrices=False)[2][:factors].T
+        self.weights = v @ v.T
+        self.similar_to = self.weights - np.diag(np.diag(self.weights))
+
+
+class Ease(Linear):
+    def __init__(self, ratings, regularisation, k):
+        self.items, centred = dense(ratings)
+        liked = (centred >= 0.5).astype(float)
+        inverse = np.linalg.inv(liked.T @ liked + regularisation * np.eye(len(self.items)))
+        weights = -inverse / np.diag(inverse)
+        np.fill_diagonal(weights, 0)
+        places = np.argsort(np.argsort(-abs(weights), axis=1, kind="stable"), axis=1)
+        self.weights = self.similar_to = np.where(places < k, weights, 0)
+
+
+class Lsa(Linear):
+    smallest = 1e-6
+
+    def __init__(self, terms, params):
+        """`terms` has, for each item, the count of each (field, term)."""
+        self.params, self.items = params, sorted(terms)
+        self.vocabulary = sorted({term for counts in terms.values() for term in counts})
+        frequency = np.array(
+            [sum(t in counts for counts in terms.values()) for t in self.vocabulary]
+        )
+        self.idf = np.log(1 + len(terms) / frequency)
+        w = np.array([self.column(terms[item]) for item in self.items]).T
+        self.u = np.linalg.svd(w, full_matrices=False)[0][:, : params["factors"]]
+        self.vectors = w.T @ self.u
+
+    def column(self, counts):
+        present = np.array([counts.get(term, 0) for term in self.vocabulary], float)
+        in_synopsis = np.array([field == "synopsis" for field, _ in self.vocabulary])
+        tf_idf = present * self.idf * in_synopsis
+        weights = np.array([self.params[f"{field}_weight"] for field, _ in self.vocabulary])
+        return weights * np.where(in_synopsis, tf_idf / (np.linalg.norm(tf_idf) or 1), present)
+
+    def fold_in(self, item, counts):
+        self.items.append(item)
+        self.vectors = np.vstack([self.vectors, self.column(counts) @ self.u])
+
+    def recommend(self, profile, preferences=()):
+        taste = np.array([profile.get(item, 2.5) - 2.5 for item in self.items]) @ self.vectors
+        if preferences:
+            stated = self.column(dict.fromkeys(preferences, 1)) @ self.u
+            taste = taste + stated * max(2.5, np.linalg.norm(taste) / np.linalg.norm(stated))
+        return [pair for pair in self._cosines(taste) if pair[0] not in profile]
 
     def similar(self, item):
-        return self._ranked(self.similar_to[self.items.index(item)])
+        cosines = self._cosines(self.vectors[self.items.index(item)])
+        return [pair for pair in cosines if pair[0] != item]
 
-    def _ranked(self, scores):
-        scores = scores.astype(np.float32)
-        order = np.argsort(-scores, kind="stable")
-        return [(self.items[j], float(scores[j])) for j in order if scores[j] > 0]
+    def _cosines(self, taste):
+        lengths = np.linalg.norm(taste) * np.linalg.norm(self.vectors, axis=1)
+        return self._ranked(self.vectors @ taste / (lengths + self.params["shrink"]))

@@ -8,6 +8,7 @@ from psycopg.types.json import Jsonb
 
 from pgreel.batch.files.options import Kind, LoadOptions
 from pgreel.batch.load import fold, load_file
+from pgreel.batch.worker import drive
 from pgreel.database import fetch_rows, fetch_value, open_connection
 
 EVENING = "2025-03-01T20:00:00Z"
@@ -91,6 +92,21 @@ class Reel:
         self.execute(
             "CALL reel.refresh(%s, coalesce(%s::timestamptz, now()), %s)", [model, at, force]
         )
+
+    def work(self):
+        """Does what `pgreel worker` would, until no job is left."""
+        while run_id := self.value("SELECT reel_core.take_job()"):
+            drive(self.connection, run_id)
+
+    def build(self, model=None):
+        self.refresh(model)
+        self.work()
+
+    def prefer(self, user, **preferences):
+        return self.value("SELECT reel.set_preferences(%s, %s)", user, Jsonb(preferences))
+
+    def version(self, model):
+        return self.value("SELECT version FROM reel.models WHERE model = %s", model)
 
     def ratings(self):
         found = self.execute("SELECT user_id, item_id, rating FROM reel.ratings").fetchall()

@@ -2,8 +2,9 @@ CREATE TABLE reel_core.items (
     item_key integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     item_id text COLLATE "C" NOT NULL UNIQUE,
     series_key integer,
-    -- What a rating is about: the series of an episode, else the item itself.
-    title_key integer GENERATED ALWAYS AS (coalesce(series_key, item_key)) STORED,
+    -- What a rating is about: the series, else the item itself. A series' trailer is a title too.
+    title_key integer GENERATED ALWAYS AS (
+        CASE WHEN kind = 'clip' THEN item_key ELSE coalesce(series_key, item_key) END) STORED,
     -- False while only events, episodes or a withdrawal have named the item.
     catalogued boolean NOT NULL DEFAULT false,
     withdrawn_at timestamptz,

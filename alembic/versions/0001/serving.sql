@@ -18,7 +18,7 @@ CREATE TYPE reel_core.gate AS (
 );
 
 CREATE TYPE reel_core.pick AS (
-    item_key integer, item_id text, title text, score real, source text, version integer
+    item_key integer, item_id text, title text, score real, source text
 );
 
 CREATE TYPE reel.recommendation AS (

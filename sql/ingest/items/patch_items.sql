@@ -1,6 +1,17 @@
--- Writes the named fields, and queues the ratings that depend on them. Returns, for each item, the
+-- Writes the named fields, and brings ratings and content along. Returns, for each item, the
 -- old values of the fields that changed. The caller holds the catalogue lock.
 CREATE OR REPLACE FUNCTION reel_core.patch_items(patches reel_core.item_patch[])
+RETURNS SETOF reel_core.item_patch
+LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
+DECLARE
+    old_values constant reel_core.item_patch[] := ARRAY(SELECT p FROM reel_core.write_patches(patches) p);
+BEGIN
+    PERFORM reel_core.index_content(ARRAY(SELECT item_key FROM unnest(old_values) WHERE fields <> '{}'));
+    RETURN QUERY SELECT * FROM unnest(old_values);
+END
+$$;
+
+CREATE OR REPLACE FUNCTION reel_core.write_patches(patches reel_core.item_patch[])
 RETURNS SETOF reel_core.item_patch
 LANGUAGE sql AS $$
     WITH compared AS (

@@ -2,21 +2,32 @@
 -- long load never keeps other writers waiting.
 
 -- Checks the stage, opens the cursor reel_stage over it, and returns the new load's id.
-CREATE OR REPLACE FUNCTION reel_core.begin_load(kind text, source text, zone text, rating_max numeric)
-RETURNS integer
+CREATE OR REPLACE FUNCTION reel_core.begin_load(kind text, source text, options jsonb) RETURNS integer
 LANGUAGE plpgsql AS $$
 DECLARE
+    zone constant text := coalesce(options ->> 'timezone', reel_core.setting('timezone'));
+    reading constant jsonb := options || jsonb_build_object('timezone', zone);
+    misread integer[] := ARRAY[]::integer[];
     new_load integer;
 BEGIN
-    zone := coalesce(zone, reel_core.setting('timezone'));
     IF kind = 'events' THEN
-        PERFORM reel_core.check_staged_events(zone, rating_max);
+        PERFORM reel_core.check_staged_events(zone, (options ->> 'rating_max')::numeric);
+        -- The same columns of the same file, read in another way, are a correction. Beside the
+        -- first reading, its events would count twice.
+        misread := ARRAY(
+            SELECT load_id FROM reel_core.loads l
+            WHERE l.undone_at IS NULL AND l.options - 'replaced' <> reading
+                AND (l.options -> 'sha256', l.options -> 'column_map', l.options -> 'columns')
+                    = (reading -> 'sha256', reading -> 'column_map', reading -> 'columns')
+                AND l.kind = 'events'
+            ORDER BY load_id);
+        PERFORM reel.undo_load(load_id) FROM unnest(misread) load_id;
     END IF;
     -- In order of user, each user's events lie together on disk.
     EXECUTE 'DECLARE reel_stage NO SCROLL CURSOR WITH HOLD FOR SELECT * FROM pg_temp.reel_staged '
         || CASE kind WHEN 'events' THEN 'ORDER BY user_id, line' ELSE 'ORDER BY line' END;
     INSERT INTO reel_core.loads (kind, source, options)
-    VALUES (kind, source, jsonb_build_object('timezone', zone, 'rating_max', rating_max))
+    VALUES (kind, source, reading || jsonb_build_object('replaced', misread))
     RETURNING load_id INTO new_load;
     RETURN new_load;
 END

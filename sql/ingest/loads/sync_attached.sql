@@ -26,7 +26,9 @@ BEGIN
 
     -- JSON writes times as ISO 8601 whatever DateStyle is. No valid value is cut by left().
     SELECT string_agg(quote_ident(key), ', '), string_agg(format(
-            CASE key WHEN 'at' THEN 'nullif(left(to_jsonb(%I) #>> ''{}'', 300), '''')'
+            CASE WHEN key = 'at' THEN 'nullif(left(to_jsonb(%I) #>> ''{}'', 300), '''')'
+                WHEN (SELECT atttypid FROM pg_attribute WHERE attrelid = source AND attname = value)
+                    = 'interval'::regtype THEN 'extract(epoch FROM %I)::text'
                 ELSE 'nullif(left(%I::text, 300), '''')' END, value), ', ')
     INTO fields, cells FROM jsonb_each_text(columns);
     PERFORM reel_core.open_stage('events');
@@ -79,6 +81,10 @@ BEGIN
     SELECT count(*) INTO kept FROM matched;
 
     IF EXISTS (SELECT FROM pg_temp.reel_released) THEN
+        IF NOT EXISTS (SELECT FROM pg_temp.reel_staged) THEN
+            RAISE WARNING 'the attached table % is empty now, so its events are removed', attachment.source
+            USING ERRCODE = 'no_data_found', HINT = 'If it is being refilled, refresh again afterwards.';
+        END IF;
         PERFORM reel_core.lock('events');
         PERFORM reel_core.release_events(this_load);
         PERFORM reel_core.drop_unused_items();

@@ -4,13 +4,13 @@
 CREATE OR REPLACE PROCEDURE reel_core.index_audiences(this_version integer)
 LANGUAGE plpgsql AS $$
 DECLARE
-    build constant reel_core.versions := (SELECT v FROM reel_core.versions v WHERE version = this_version);
+    build constant reel_core.versions := reel_core.version(this_version);
     max_history constant integer := (build.params ->> 'max_history')::integer;
 BEGIN
     CREATE TEMP TABLE reel_baskets (item_keys integer[]) WITH (toast_tuple_target = 8160);
     INSERT INTO pg_temp.reel_baskets
     SELECT ARRAY(SELECT * FROM reel_core.basket(user_id, item_keys, ratings, rated_at, max_history))
-    FROM reel_core.profiles_as_of(build.as_of);
+    FROM reel_core.training_profiles(build.as_of, build.study_id, build.fold);
 
     -- By row address and in its order, the baskets are read without an index, front to back.
     CREATE TEMP TABLE reel_audiences (item_key integer, item_id text COLLATE "C", size float8, baskets tid[]);

@@ -1,1 +1,2 @@
-SELECT reel_core.register_model('popular', false, NULL, 'Popular with viewers');
+SELECT reel_core.register_model('popular', 'chart', '{popular_build}', '{}',
+    'Popular with viewers', '[{}]', 1);

@@ -7,6 +7,7 @@ from psycopg.types.json import Jsonb
 
 from pgreel.batch.files.options import Kind, LoadOptions
 from pgreel.batch.load import load_file
+from pgreel.batch.worker import drive
 from pgreel.cli.load import progress_bars
 from pgreel.cli.output import say, show_rows, tell
 from pgreel.cli.serve import DEFAULT_PORT, DEFAULT_WORKERS, run_server
@@ -44,7 +45,12 @@ def demo(
     with connect(target) as connection:
         _simulate(connection)
         tell("Building the models...")
-        connection.execute("CALL reel.refresh()")
+        request = "('refresh', '{auto}', now(), '{}')"
+        drive(
+            connection,
+            fetch_value(connection, f"SELECT reel_core.start_run({request}, true, NULL)"),
+        )
+        say("auto chose: " + fetch_value(connection, "SELECT why FROM reel.auto"))
         user = _show_household(connection)
         key = create_key(connection, "demo", Scope.WRITE)
     if serve:

@@ -98,6 +98,8 @@ def _summarise(path: Path, kind: Kind, report: LoadReport) -> None:
         f"{path}: {report.stored:,} {kind} stored, {report.unchanged:,} unchanged, "
         f"{report.refused:,} refused. To take it back: pgreel undo {report.load_id}"
     )
+    for load_id in report.replaced:
+        tell(f"This replaces load {load_id}, which read the same file with other options.")
     if report.ignored_columns:
         tell(f"Ignored: {', '.join(report.ignored_columns)}. To use one, give --map COLUMN=FIELD.")
     for refusal in report.first_refusals:

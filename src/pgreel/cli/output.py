@@ -70,5 +70,9 @@ def _cell(value: object) -> str:
 
 def describe_error(error: Exception) -> str:
     if isinstance(error, psycopg.Error) and error.diag.message_primary:
-        return "\n".join(filter(None, [error.diag.message_primary, error.diag.message_hint]))
+        is_bad_text = isinstance(error, psycopg.errors.InvalidTextRepresentation)
+        detail = error.diag.message_detail if is_bad_text else None
+        return "\n".join(
+            filter(None, [error.diag.message_primary, detail, error.diag.message_hint])
+        )
     return str(error).strip()

@@ -64,11 +64,15 @@ def status(context: typer.Context, db: Database = None, as_json: AsJson = False)
 @commands.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
 def psql(context: typer.Context, db: Database = None) -> None:
     """Open psql on the database. Further arguments go to psql."""
-    parts = conninfo_to_dict(find_target(context, db).url)
+    target = find_target(context, db)
+    parts = conninfo_to_dict(target.url)
     # Other users can read a process's arguments, but not its environment.
     if password := parts.pop("password", None):
         os.environ["PGPASSWORD"] = str(password)
-    program = shutil.which("psql") or str(find_binaries() / "psql")
+    installed = None if target.server else shutil.which("psql")
+    program = installed or str(
+        (target.server.binaries if target.server else find_binaries()) / "psql"
+    )
     os.execv(program, [program, "--dbname", make_conninfo("", **parts), *context.args])
 
 

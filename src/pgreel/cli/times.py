@@ -13,7 +13,7 @@ At = Annotated[
 ]
 
 
-def read_time(connection: Connection, text: str | None) -> datetime:
+def read_time(connection: Connection, text: str | None, option: str = "--at") -> datetime:
     instant: datetime | None = fetch_value(
         connection,
         """SELECT CASE WHEN given IS NULL THEN now()
@@ -23,7 +23,7 @@ def read_time(connection: Connection, text: str | None) -> datetime:
     )
     if instant is None:
         raise PgreelError(
-            f"--at {text} is not a time with an offset, such as 2025-01-31T20:15:00Z. "
+            f"{option} {text} is not a time with an offset, such as 2025-01-31T20:15:00Z. "
             "Times without one need the operator's timezone setting."
         )
     return instant

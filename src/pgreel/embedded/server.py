@@ -133,8 +133,8 @@ class EmbeddedServer:
         account = self._account
         handle = os.open(data, os.O_RDONLY | os.O_DIRECTORY)
         # Through an open handle the account reaches its data folder even inside root's home,
-        # so no other folder's mode has to change.
-        location = f"/proc/self/fd/{handle}" if account else str(data)
+        # so no other folder's mode has to change. Either way pg_ctl's shell sees no user's text.
+        location, cwd = (f"/proc/self/fd/{handle}", "/") if account else (".", str(data))
         try:
             with self.log.open("ab") as log:
                 logged_before = log.tell()
@@ -143,7 +143,7 @@ class EmbeddedServer:
                     stdin=subprocess.DEVNULL,
                     stdout=log,
                     stderr=log,
-                    cwd="/",
+                    cwd=cwd,
                     # PL/Python must find the server's Python, not this program's environment.
                     env={"PATH": f"{self.binaries}:/usr/bin:/bin", "LC_ALL": "C"}
                     | {name: value for name, value in os.environ.items() if "BLAS_" in name},

@@ -14,11 +14,12 @@ LANGUAGE sql STABLE AS $$
 $$;
 
 -- Every user's basket, at 4 bytes a key.
-CREATE OR REPLACE FUNCTION reel_core.packed_baskets(as_of timestamptz, max_history integer)
-RETURNS TABLE (basket bytea)
+CREATE OR REPLACE FUNCTION reel_core.packed_baskets(
+    as_of timestamptz, study integer, fold integer, max_history integer
+) RETURNS TABLE (basket bytea)
 LANGUAGE sql STABLE AS $$
     SELECT CASE WHEN length(p.liked) <= 4 * max_history THEN p.liked
         ELSE (SELECT string_agg(int4send(key), '') FROM reel_core.basket(
             p.user_id, p.item_keys, p.ratings, p.rated_at, max_history) key) END
-    FROM reel_core.profiles_as_of(as_of) p
+    FROM reel_core.training_profiles(as_of, study, fold) p
 $$;

@@ -1,0 +1,36 @@
+-- All null before the first refresh.
+CREATE OR REPLACE FUNCTION reel_core.serving_recipe() RETURNS reel_core.recipes
+LANGUAGE sql STABLE AS $$
+    SELECT r.* FROM reel_core.models m
+    JOIN reel_core.versions v ON v.version = m.serving_version JOIN reel_core.recipes r USING (recipe_id)
+    WHERE m.model = 'auto'
+$$;
+
+-- The parameters of the serving blend.
+CREATE OR REPLACE FUNCTION reel_core.auto_params() RETURNS jsonb
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    published constant jsonb := (
+        SELECT params FROM reel_core.versions
+        WHERE version = (SELECT serving_version FROM reel_core.models WHERE model = 'auto'));
+BEGIN
+    RETURN coalesce(published, reel_core.params('auto'));
+END
+$$;
+
+CREATE OR REPLACE FUNCTION reel_core.has_content() RETURNS boolean
+LANGUAGE sql STABLE AS $$ SELECT EXISTS (SELECT FROM reel_core.item_terms WHERE terms <> '{}') $$;
+
+-- The wanted models and all that they draw on. lsa is a fallback only where it can be built.
+CREATE OR REPLACE FUNCTION reel_core.needed_models(wanted text[], tuned jsonb) RETURNS text[]
+LANGUAGE sql STABLE AS $$
+    SELECT ARRAY(
+        SELECT DISTINCT name
+        FROM unnest(wanted) model,
+            LATERAL (SELECT CASE model WHEN 'auto' THEN reel_core.params('auto', tuned) -> 'weights' END
+                AS weights) blend,
+            unnest(reel_core.chain_names(model, weights)) name
+        WHERE name <> 'lsa' OR name = model OR weights ? name
+            OR (reel_core.has_content() AND reel_core.setting('worker')::boolean)
+        ORDER BY name)
+$$;

@@ -1,0 +1,54 @@
+-- An item's best candidates under any personal model, with the new items that resemble it.
+CREATE OR REPLACE FUNCTION reel_core.similar_to(link reel_core.link, watched integer)
+RETURNS reel_core.candidates
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    list reel_core.candidates;
+BEGIN
+    SELECT item_keys, scores INTO list FROM reel_core.similar_lists
+    WHERE version = link.weights_of AND item_key = watched;
+    IF link.scorer = 'vectors' THEN
+        IF reel_core.has_content_news(link.weights_of, NULL) THEN
+            -- Items were folded in or changed since the list was made.
+            list := reel_core.rescore(
+                link,
+                (SELECT factors FROM reel_core.item_vectors
+                 WHERE version = link.weights_of AND item_key = watched),
+                list.item_keys || ARRAY(
+                    SELECT new_key FROM reel_core.new_item_links
+                    WHERE version = link.weights_of AND item_key = watched));
+        END IF;
+    END IF;
+    RETURN list;
+END
+$$;
+
+-- The sum of the similar lists of some items, each times its weight: a cheap sketch of a taste.
+CREATE OR REPLACE FUNCTION reel_core.sum_of_similar(link reel_core.link, items reel_core.candidates)
+RETURNS TABLE (item_key integer, score float8)
+LANGUAGE sql STABLE AS $$
+    SELECT key, sum(similarity::float8 * weight)
+    FROM (
+        SELECT unnest(s.item_keys) AS key, unnest(s.scores) AS similarity, weight
+        FROM (SELECT unnest(items.item_keys) AS watched, unnest(items.scores) AS weight) w,
+            LATERAL (SELECT item_keys, scores FROM reel_core.similar_lists
+                     WHERE version = link.weights_of AND item_key = w.watched OFFSET 0) s) spread
+    GROUP BY key
+$$;
+
+-- Those of a list's items that the profile has rated, each with what it adds to a score.
+CREATE OR REPLACE FUNCTION reel_core.rated_among(
+    item_keys integer[], weights real[], profile reel_core.profiles
+) RETURNS reel_core.candidates
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (
+        SELECT (array_agg(key), array_agg((weight * (profile.ratings[place] - 2.5))::real))
+            ::reel_core.candidates
+        FROM (
+            -- Keys are in order, so width_bucket is a binary search.
+            SELECT key, weight, width_bucket(key, profile.item_keys) AS place
+            FROM (SELECT unnest(item_keys) AS key, unnest(weights) AS weight) listed) found
+        WHERE profile.item_keys[place] = key AND weight > 0);
+END
+$$;

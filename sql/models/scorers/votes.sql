@@ -1,0 +1,31 @@
+-- Eq. 6: a candidate's score is the sum of d_ij * (r_i - 2.5) over the watched items that it kept.
+CREATE OR REPLACE FUNCTION reel_core.votes_score(link reel_core.link, profile reel_core.profiles)
+RETURNS reel_core.candidates
+LANGUAGE plpgsql STABLE SET enable_sort = off AS $$
+BEGIN
+    RETURN (
+        WITH rated AS (
+            SELECT unnest(profile.item_keys) AS key, unnest(profile.ratings)::float8 - 2.5 AS centred
+        ), cast_votes AS (
+            SELECT unnest(v.item_keys) AS candidate, unnest(v.scores) AS weight, centred
+            FROM rated, LATERAL (
+                SELECT item_keys, scores FROM reel_core.votes
+                WHERE version = link.weights_of AND item_key = rated.key OFFSET 0) v
+        ), totals AS (
+            SELECT candidate, sum(weight * centred) AS score FROM cast_votes GROUP BY candidate
+        )
+        SELECT (array_agg(candidate), array_agg(score::real))::reel_core.candidates
+        FROM totals WHERE score > 1e-30);  -- positive, and within the range of a real
+END
+$$;
+
+CREATE OR REPLACE FUNCTION reel_core.votes_support(
+    link reel_core.link, profile reel_core.profiles, candidate integer
+) RETURNS reel_core.candidates
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (
+        SELECT reel_core.rated_among(item_keys, scores, profile) FROM reel_core.neighbours
+        WHERE version = link.weights_of AND item_key = candidate);
+END
+$$;

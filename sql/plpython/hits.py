@@ -1,0 +1,45 @@
+"""The paper's protocol for one fold, as find_hits in evaluate/paper_trial.sql."""
+
+import numpy as np
+
+from pgreel.sql.plpython.job import Job
+from pgreel.sql.plpython.product import split
+from pgreel.sql.plpython.scorers import load_scoring
+from pgreel.sql.plpython.transfer import Array, Database, Lists, packed, read_catalogue, unpack
+
+
+def find_hits(plpy: Database, version: int, n: int) -> bool:
+    job = Job(plpy, version)
+    catalogue = read_catalogue(plpy)
+    fold = f"SELECT * FROM reel_core.fold_users({job.study}, {job.fold})"
+    if not (loaded := load_scoring(plpy, job, catalogue, fold)):
+        return False
+    model, _, ratings, block_size = loaded
+    row = plpy.execute(
+        f"""SELECT {packed("ARRAY[cardinality(held_out)]")} AS sizes, {packed("held_out")} AS keys
+            FROM ({fold} ORDER BY user_id) u"""
+    )[0]
+    columns = catalogue.columns(unpack(row["keys"], "i4"))
+    tests = Lists(unpack(row["sizes"], "i4"), columns, columns).matrix(catalogue.width)
+    everything = np.arange(catalogue.width)
+
+    def hits_of(users: slice) -> Array:
+        hits = [np.zeros(0, np.int32)]
+        for user in range(users.start, users.stop):
+            profile = ratings[user]
+            taste, centred = model.taste(profile), profile.toarray()[0]
+            hidden_ones = tests.indices[tests.indptr[user] : tests.indptr[user + 1]]
+            for part in split(np.full(len(hidden_ones), catalogue.width), block_size):
+                hidden = hidden_ones[part]
+                scores = model.score_without(taste, hidden, centred[hidden]).astype(np.float32)
+                own = scores[np.arange(len(hidden)), hidden][:, None]
+                scores[:, profile.indices] = -np.inf
+                ahead = (scores > own) | ((scores == own) & (everything < hidden[:, None]))
+                is_listed = own[:, 0] > np.float32(model.smallest_score)
+                hits.append(hidden[is_listed & (np.count_nonzero(ahead, axis=1) < n)])
+        return np.concatenate(hits)
+
+    write = plpy.prepare("INSERT INTO pg_temp.reel_hits SELECT unnest($1)", ["integer[]"])
+    for hits in job.run(hits_of, split(np.diff(tests.indptr), 1000)):
+        write.execute([catalogue.keys[hits].tolist()])
+    return True

@@ -1,0 +1,164 @@
+from collections import defaultdict
+
+import psycopg
+import pytest
+from support import oracle
+from support.reel import event, ids, views
+from support.samples import assert_close, profile, random_catalogue, random_ratings, record
+
+
+def terms(reel):
+    found = defaultdict(dict)
+    for item, field, term, count in reel.execute("SELECT * FROM reel.item_terms"):
+        found[item][field, term] = count
+    return found
+
+
+def words(reel, field="synopsis", **item):
+    reel.upsert({"item_id": "x"} | item)
+    return {term for its_field, term in terms(reel)["x"] if its_field == field}
+
+
+def test_the_papers_example(reel):
+    reel.upsert(
+        {
+            "item_id": "x",
+            "title": "the title",
+            "genres": "Comedy",
+            "actors": "FirstName1 LastName1",
+            "synopsis": "The movie’s plot, and other plots",
+            "runtime_minutes": 95,
+        }
+    )
+    assert terms(reel)["x"] == {
+        ("title", "titl"): 1,
+        ("genre", "comedy"): 1,
+        ("actor", "firstname1 lastname1"): 1,
+        ("synopsis", "movi"): 1,
+        ("synopsis", "plot"): 2,
+        ("runtime", "70"): 1,
+    }
+
+
+def test_text_is_stemmed_in_the_items_language_or_the_operators(reel):
+    for language in "it", "ita", "it-CH", "Italian":
+        assert words(reel, synopsis="I gatti della nonna", language=language) == {"gatt", "nonn"}
+    assert "gatti" in words(reel, language="tlh")
+    assert "della" in words(reel, language=None)
+    reel.configure("operator", language="it")
+    assert words(reel) == {"gatt", "nonn"}
+
+
+def test_scripts_without_spaces_give_pairs_of_characters(reel):
+    assert words(reel, "title", title="左轮手枪 2：战 heroes") == {
+        "左轮",
+        "轮手",
+        "手枪",
+        "战",
+        "2",
+        "hero",
+    }
+
+
+@pytest.fixture
+def built(reel):
+    reel.upsert(*random_catalogue(1))
+    record(reel, random_ratings(1))
+    reel.configure("operator", list_length=3)
+    reel.configure("lsa", factors=9, actor_weight=1.7, shrink=0.5)
+    return reel
+
+
+def test_lsa_equals_the_dense_oracle(built, engine):
+    built.build("lsa")
+    expected = oracle.Lsa(terms(built), built.configure("lsa"))
+    for user in (f"u{n}" for n in range(20)):
+        best = expected.recommend(profile(random_ratings(1), user))
+        assert_close(built.recommend(user, 3, "lsa"), best[:3], "lsa")
+        assert_close(built.recommend(user, 100, "lsa"), best, "lsa")
+    for item in expected.items:
+        assert_close(built.similar(item, 100, "lsa"), expected.similar(item), "lsa")
+
+
+def test_a_new_item_is_folded_in_at_once(built):
+    built.build("lsa")
+    expected = oracle.Lsa(terms(built), built.configure("lsa"))
+    built.upsert(random_catalogue(1)[0] | {"item_id": "remake", "directors": "Unheard Of"})
+    expected.fold_in("remake", terms(built)["remake"])
+    for item in "remake", "i0":
+        assert_close(built.similar(item, 100, "lsa"), expected.similar(item), "lsa")
+    best = expected.recommend(profile(random_ratings(1), "u1"))
+    assert_close(built.recommend("u1", 100, "lsa"), best, "lsa")
+
+
+def test_stated_preferences_fold_in_like_an_item(built):
+    built.build("lsa")
+    expected = oracle.Lsa(terms(built), built.configure("lsa"))
+    stated = [("actor", "actor 3"), ("genre", "kids")]
+    for user in "u1", "newcomer":
+        built.prefer(user, actors=["ACTOR 3", "Nobody"], genres="Kids")
+        best = expected.recommend(profile(random_ratings(1), user), stated)
+        assert_close(built.recommend(user, 3, "lsa"), best[:3], "lsa")
+
+
+@pytest.mark.parametrize("size", [40, 600], ids=["scanned", "by candidates"])
+def test_auto_offers_a_new_item_before_anyone_has_watched_it(reel, size):
+    catalogue = random_catalogue(2, size)
+    reel.upsert(*catalogue)
+    reel.record(*views({"fan": "i0", "2": "i0 i1", "3": "i0 i1 i2"}))
+    reel.configure("lsa", factors=30)
+    reel.build()
+    reel.upsert(catalogue[0] | {"item_id": "sequel"})
+    assert [(row["item_id"], row["source"]) for row in reel.similar("sequel", 1)] == [("i0", "lsa")]
+    assert ids(reel.recommend("fan", 1, "lsa")) == ["sequel"]
+    (row,) = (row for row in reel.recommend("fan", 3) if row["item_id"] == "sequel")
+    assert (row["source"], row["because_item_id"]) == ("lsa", "i0")
+
+    reel.upsert(catalogue[5] | {"item_id": "sequel"})
+    assert ids(reel.similar("sequel", 1)) == ["i5"]
+
+
+def test_a_new_release_keeps_its_chance_after_the_next_build(reel):
+    catalogue = random_catalogue(2)
+    yesterday = reel.value("SELECT extract(epoch FROM now())::bigint - 86400")
+    reel.upsert(*catalogue, catalogue[0] | {"item_id": "sequel", "available_from": yesterday})
+    reel.record(*views({"fan": "i0", "2": "i0 i1", "3": "i0 i1 i2"}))
+    reel.build()
+    assert "sequel" in ids(reel.recommend("fan", 3, at="now"))
+
+
+def test_items_that_arrive_during_a_build_or_before_a_rollback_are_folded_in(built):
+    built.build("lsa")
+    built.refresh("lsa")
+    run_id = built.value("SELECT reel_core.take_job()")
+    built.execute("CALL reel_core.take_steps(%s::integer)", [run_id])  # up to the factorisation
+    built.upsert(random_catalogue(1)[0] | {"item_id": "during"})
+    built.work()
+    built.upsert(random_catalogue(1)[1] | {"item_id": "after"})
+    assert ids(built.similar("during", 1, "lsa")) == ["i0"]
+    built.execute("SELECT reel.rollback('lsa')")
+    assert ids(built.similar("after", 1, "lsa")) == ["i1"]
+
+
+def test_under_auto_preferences_shift_the_list_and_need_no_worker(built):
+    built.refresh()
+    before = built.recommend("u1")
+    cast = set(
+        built.value("SELECT array_agg(item_id) FROM reel.items WHERE 'Actor 3' = ANY (actors)")
+    )
+    for user in "u1", "newcomer":
+        built.prefer(user, actors=["actor 3"])
+        first = built.recommend(user)[0]
+        assert first["item_id"] in cast
+        assert (first["source"], first["reason"]) == ("preferences", "Matches your preferences")
+    assert built.prefer("u1", actors=None) == {"actors": [], "directors": [], "genres": []}
+    assert built.recommend("u1") == before
+    with pytest.raises(psycopg.errors.InvalidParameterValue, match="known: actors"):
+        built.prefer("u1", moods=["sad"])
+
+
+def test_analysts_see_the_preferences_in_the_viewing(reel):
+    reel.upsert({"item_id": "a", "genres": "Crime|Kids"}, {"item_id": "b", "genres": "Crime"})
+    reel.record(event("u", "a", rating=1), event("u", "b", rating=5))
+    query = "SELECT value, titles, affinity FROM reel.inferred_preferences ORDER BY value"
+    assert reel.execute(query).fetchall() == [("Crime", 2, 1), ("Kids", 1, -1.5)]

@@ -1,0 +1,87 @@
+import subprocess
+import sys
+
+import psycopg
+import pytest
+from support.reel import pgreel, wait_for
+from support.samples import random_ratings, record
+
+from pgreel.batch import factors
+
+
+@pytest.fixture
+def rated(reel):
+    record(reel, random_ratings(1))
+    reel.configure("svd", factors=8)
+    return reel
+
+
+def test_without_a_worker_the_other_models_serve_and_health_says_why(rated):
+    for _ in range(2):
+        rated.refresh("svd")
+    assert {row["source"] for row in rated.recommend("u1", 5, "svd")} == {"trending"}
+    assert rated.health("worker")["detail"] == "waiting for pgreel worker: svd"
+    pgreel("worker", "--once", "--db", rated.url)
+    assert rated.recommend("u1", 5, "svd")[0]["source"] == "svd"
+    assert rated.health("worker")["status"] == "ok"
+
+
+def test_the_command_does_both_and_makes_the_queued_job_pointless(rated):
+    rated.refresh("ease")
+    pgreel("refresh", "--model", "ease", "--db", rated.url)
+    assert rated.version("ease")
+    assert rated.count("reel_core.jobs") == 0
+
+
+def test_a_killed_workers_job_is_taken_again_while_the_old_model_serves(rated):
+    rated.build("svd")
+    old, before = rated.version("svd"), rated.recommend("u1", 5, "svd")
+    rated.configure("svd", factors=2)
+    rated.refresh("svd")
+    command = [sys.executable, "-m", "pgreel", "worker", "--db", rated.url]
+    with rated.another() as blocker, blocker.connection.transaction():
+        blocker.execute("LOCK reel_core.similar_lists IN SHARE MODE")
+        with subprocess.Popen(command) as worker:
+            wait_for(lambda: rated.count("pg_locks WHERE NOT granted"))
+            assert rated.value("SELECT reel_core.take_job()") is None
+            assert rated.health("worker")["detail"] == "working on svd"
+            worker.kill()
+    assert (rated.version("svd"), rated.recommend("u1", 5, "svd")) == (old, before)
+    wait_for(lambda: rated.health("worker")["status"] == "warning")
+    rated.work()
+    assert rated.value("SELECT params -> 'factors' FROM reel.models WHERE model = 'svd'") == 2
+    assert rated.value("SELECT count(DISTINCT version) FROM reel_core.item_vectors") == 2
+
+
+def test_a_broken_version_is_not_published_and_its_job_is_given_up(rated, monkeypatch):
+    rated.build("svd")
+    old = rated.version("svd")
+
+    def broken(build):
+        insert = "INSERT INTO reel_core.item_vectors VALUES (%s, 1, 'NaN', false, '{NaN}')"
+        build.connection.execute(insert, [build.version])
+
+    monkeypatch.setitem(factors.FACTORISERS, "svd", broken)
+    rated.refresh("svd")
+    for _ in range(3):
+        with pytest.raises(psycopg.DataError, match="not finite"):
+            rated.work()
+    rated.work()
+    assert rated.version("svd") == old
+    for name in "worker", "last refresh":
+        assert rated.health(name)["status"] == "error"
+        assert "not finite" in rated.health(name)["detail"]
+
+
+def test_one_call_rolls_back_a_refresh_and_the_workers_share_of_it(rated):
+    rated.build("svd")
+    before = rated.rows("SELECT * FROM reel.models ORDER BY model"), rated.recommend("u1", 9, "svd")
+    rated.configure("svd", factors=2)
+    rated.build("svd")
+    assert rated.value("SELECT reel.rollback()") == ["popular", "svd", "trending"]
+    assert (
+        rated.rows("SELECT * FROM reel.models ORDER BY model"),
+        rated.recommend("u1", 9, "svd"),
+    ) == before
+    with pytest.raises(psycopg.errors.ObjectNotInPrerequisiteState, match="no earlier version"):
+        rated.execute("SELECT reel.rollback()")
