@@ -29,6 +29,7 @@ def ndcg_at_10(reel, test_file, model, at="now"):
         if item in held_out[user]
     ) / len(held_out)
     print(f"NDCG@10 of {model} on {test_file.parent.name}: {ndcg:.4f}")
+    print(reel.value("SELECT why FROM reel.auto"))
     return ndcg
 
 
@@ -36,6 +37,19 @@ def test_tv_shows_reaches_its_accuracy(reel, data):
     assert reel.load("events", data / "tv-shows/train.csv.gz").stored == 1_321_444
     reel.refresh("item_knn")
     assert ndcg_at_10(reel, data / "tv-shows/test.csv.gz", "item_knn") >= 0.074
+    reel.refresh()
+    assert ndcg_at_10(reel, data / "tv-shows/test.csv.gz", "auto") >= 0.074
+    reel.work()
+    assert ndcg_at_10(reel, data / "tv-shows/test.csv.gz", "auto") >= 0.086
+
+
+def test_movietweetings_reaches_its_accuracy_without_and_with_the_worker(reel, data):
+    folder, cut = data / "movietweetings", "2013-08-25T00:00Z"
+    reel.load("events", folder / "train.csv.gz")
+    reel.refresh(at=cut)
+    assert ndcg_at_10(reel, folder / "test.csv.gz", "auto", cut) >= 0.140
+    reel.work()
+    assert ndcg_at_10(reel, folder / "test.csv.gz", "auto", cut) >= 0.140
 
 
 def test_movielens_loads_as_published_and_gives_the_same_lists_when_attached(reel, hosted, data):
@@ -53,6 +67,11 @@ def test_movielens_loads_as_published_and_gives_the_same_lists_when_attached(ree
         assert hosted.recommend(user, 10) == reel.recommend(user, 10)
     assert "Toy Story 2 (1999)" in [row["title"] for row in reel.similar("1", 20)]
     assert reel.load("items", folder / "items.csv.gz").refused == 0
+    reel.build("lsa")
+    assert [row["title"] for row in reel.similar("1", 2, "lsa")] == [
+        "Toy Story 2 (1999)",
+        "Toy Story 3 (2010)",
+    ]
 
 
 def test_movietweetings_needs_its_scale(reel, data):
@@ -75,5 +94,5 @@ def test_cable_tv_recommends_series_not_episodes(reel, data):
     kinds = reel.value("""
         SELECT array_agg(DISTINCT kind ORDER BY kind)
         FROM (SELECT DISTINCT user_id FROM reel.ratings) boxes, reel.recommend(user_id) r
-        JOIN reel.items USING (item_id) WHERE r.source = 'item_knn'""")
+        JOIN reel.items USING (item_id) WHERE r.source <> 'catalogue'""")
     assert kinds == ["movie", "series"]

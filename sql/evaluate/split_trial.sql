@@ -6,8 +6,8 @@ DECLARE
         ARRAY(SELECT key FROM jsonb_each(recipe #> '{auto, weights}') WHERE value > '0' ORDER BY key);
     trial reel_core.trials;
 BEGIN
-    IF NOT (reel_core.run(study.run_id)).with_worker
-        AND EXISTS (SELECT FROM unnest(models) model WHERE reel_core.needs_worker(model))
+    IF reel_core.recipe_needs_worker(recipe) AND NOT ((reel_core.run(study.run_id)).with_worker
+        AND (study.protocol <> 'tuning' OR reel_core.setting('worker')::boolean))
     THEN
         RETURN;
     END IF;

@@ -35,9 +35,8 @@ DECLARE
     run constant reel_core.runs := reel_core.run(this_run);
     serving constant reel_core.recipes := reel_core.serving_recipe();
     -- Without the worker, a search could not be compared with such a recipe.
-    is_beyond_us constant boolean := NOT run.with_worker AND reel_core.setting('worker')::boolean AND EXISTS (
-        SELECT FROM jsonb_object_keys(serving.tuned #> '{auto, weights}') model
-        WHERE reel_core.needs_worker(model));
+    is_beyond_us constant boolean := NOT run.with_worker AND reel_core.setting('worker')::boolean
+        AND reel_core.recipe_needs_worker(serving.tuned);
 BEGIN
     IF reel_core.wants_tuning(run.request, serving, run.with_worker) AND NOT is_beyond_us THEN
         PERFORM reel_core.add_step(this_run, 'hold out data for tuning', 'begin_tuning', this_run);
@@ -48,14 +47,15 @@ BEGIN
 END
 $$;
 
--- auto is tuned when asked, at first, once a worker can add its models, and when the data has doubled.
+-- auto is tuned when asked, at first, when the worker has come or gone, and when the data has doubled.
 CREATE OR REPLACE FUNCTION reel_core.wants_tuning(
     request reel_core.request, recipe reel_core.recipes, with_worker boolean
 ) RETURNS boolean
 LANGUAGE sql STABLE AS $$
     SELECT 'auto' = ANY (request.models) AND (
         request.kind = 'tune' OR recipe.study_id IS NULL
-        OR (with_worker AND NOT recipe.with_worker AND reel_core.setting('worker')::boolean)
+        OR CASE WHEN reel_core.setting('worker')::boolean THEN with_worker AND NOT recipe.with_worker
+            ELSE reel_core.recipe_needs_worker(recipe.tuned) END
         OR reel_core.count_ratings() >= 2 * recipe.ratings)
 $$;
 

@@ -78,6 +78,28 @@ def test_a_recipe_clearly_worse_than_the_serving_one_is_not_published(reel):
     assert reel.count("reel_core.jobs") == 0
 
 
+def test_a_search_on_too_little_data_keeps_the_tuned_recipe(reel):
+    tribes(reel, 5)
+    reel.refresh()
+    before = choice(reel)
+    reel.execute("CALL reel.tune('2024-01-01Z', force => true)")
+    assert choice(reel) == before | {
+        "rejected": "not tuned again: only 0 users have held-out viewing"
+    }
+
+
+def test_turning_the_worker_off_replaces_a_recipe_that_needs_it(reel):
+    tribes(reel, 5)
+    reel.execute("""UPDATE reel_core.models SET variants = ARRAY['{"threshold": 99}'::jsonb]
+                    WHERE model = 'item_knn'""")
+    reel.build()
+    assert lead(reel) == "ease"
+    reel.configure("operator", worker=False)
+    reel.refresh()
+    assert not {"ease", "svd"} & set(choice(reel)["weights"])
+    assert reel.count("reel_core.jobs") == 0
+
+
 def test_too_little_data_keeps_the_defaults_and_says_so(reel):
     record(reel, random_ratings(1))
     reel.refresh()

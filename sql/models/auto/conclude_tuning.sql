@@ -13,7 +13,11 @@ DECLARE
     recipe reel_core.recipes := reel_core.serving_recipe();
     new_recipe integer;
 BEGIN
-    IF best.trial_id IS NULL THEN
+    IF best.trial_id IS NULL AND recipe.study_id IS NOT NULL AND run.lane = 'refresh'
+        AND (reel_core.setting('worker')::boolean OR NOT reel_core.recipe_needs_worker(recipe.tuned))
+    THEN
+        recipe.rejected := format('not tuned again: only %s users have held-out viewing', study.test_users);
+    ELSIF best.trial_id IS NULL THEN
         recipe.tuned := '{}';
         recipe.study_id := NULL;
         recipe.rejected := NULL;
@@ -40,8 +44,8 @@ BEGIN
     END IF;
 
     INSERT INTO reel_core.recipes (tuned, why, study_id, with_worker, ratings, rejected)
-    VALUES (recipe.tuned, recipe.why, recipe.study_id, run.with_worker, reel_core.count_ratings(),
-        recipe.rejected)
+    VALUES (recipe.tuned, recipe.why, recipe.study_id,
+        run.with_worker AND reel_core.setting('worker')::boolean, reel_core.count_ratings(), recipe.rejected)
     RETURNING recipe_id INTO new_recipe;
     UPDATE reel_core.runs SET recipe_id = new_recipe WHERE run_id = run.run_id;
     RAISE NOTICE 'auto: %', coalesce(recipe.rejected, recipe.why);

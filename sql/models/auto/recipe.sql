@@ -18,6 +18,12 @@ BEGIN
 END
 $$;
 
+CREATE OR REPLACE FUNCTION reel_core.recipe_needs_worker(tuned jsonb) RETURNS boolean
+LANGUAGE sql STABLE AS $$
+    SELECT EXISTS (
+        SELECT FROM jsonb_each(tuned #> '{auto, weights}') WHERE value > '0' AND reel_core.needs_worker(key))
+$$;
+
 CREATE OR REPLACE FUNCTION reel_core.has_content() RETURNS boolean
 LANGUAGE sql STABLE AS $$ SELECT EXISTS (SELECT FROM reel_core.item_terms WHERE terms <> '{}') $$;
 

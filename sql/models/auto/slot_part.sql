@@ -1,5 +1,6 @@
 -- What a shared box watches at this time of day: the items like its ten newest favourites of the slot.
--- The part weighs little where the slot has few ratings, or the taste of the other slots.
+-- The part counts as far as the box's titles resemble those of their own side, in or outside the slot,
+-- more than those across. A box with one taste at all hours so keeps its usual list.
 CREATE OR REPLACE FUNCTION reel_core.slot_part(
     link reel_core.link, profile reel_core.profiles, at timestamptz, weight float8
 ) RETURNS reel_core.part
@@ -7,45 +8,56 @@ LANGUAGE plpgsql STABLE AS $$
 DECLARE
     clock reel_core.slot_clock;
     slot smallint;
-    inside reel_core.candidates;
-    outside reel_core.candidates;
+    inside integer[];
+    outside integer[];
+    n integer;
+    m integer;
 BEGIN
-    IF profile.slots[1] = ALL (profile.slots) IS NOT FALSE THEN
+    IF weight = 0 OR profile.slots[1] = ALL (profile.slots) IS NOT FALSE THEN
         RETURN NULL;
     END IF;
     clock := reel_core.slot_clock();
     slot := reel_core.slot_bit(at, clock);
-    SELECT array_agg(key) FILTER (WHERE in_slot), array_agg(centred) FILTER (WHERE in_slot),
-        array_agg(key) FILTER (WHERE NOT in_slot), array_agg(centred) FILTER (WHERE NOT in_slot)
-    INTO inside.item_keys, inside.scores, outside.item_keys, outside.scores
+    SELECT (array_agg(key) FILTER (WHERE slots & slot <> 0))[:10],
+        (array_agg(key) FILTER (WHERE slots & slot = 0))[:10]
+    INTO inside, outside
     FROM (
-        SELECT key, (rating - 2.5)::real AS centred, slots & slot <> 0 AS in_slot,
-            row_number() OVER (PARTITION BY slots & slot <> 0 ORDER BY rated DESC NULLS LAST, key) AS place
-        FROM (SELECT unnest(profile.item_keys) AS key, unnest(profile.ratings) AS rating,
+        SELECT * FROM (
+            SELECT unnest(profile.item_keys) AS key, unnest(profile.ratings) AS rating,
                 unnest(profile.slots) AS slots, unnest(profile.rated_at) AS rated) r
-        WHERE rating >= 3) ranked
-    WHERE place <= 10;
-    IF inside.item_keys IS NULL OR outside.item_keys IS NULL THEN
+        WHERE rating >= 3 ORDER BY rated DESC NULLS LAST, key) newest_first;
+    IF inside IS NULL OR outside IS NULL THEN
         RETURN NULL;
     END IF;
+    n := cardinality(inside);
+    m := cardinality(outside);
 
     RETURN (
-        WITH here AS MATERIALIZED (
-            SELECT * FROM reel_core.sum_of_similar(link, inside)
+        WITH entries AS (
+            SELECT place <= n AS in_slot, unnest(s.item_keys) AS key, unnest(s.scores)::float8 AS score
+            FROM unnest(inside || outside) WITH ORDINALITY AS favourites (watched, place),
+                LATERAL (SELECT item_keys, scores FROM reel_core.similar_lists
+                         WHERE version = link.weights_of AND item_key = watched OFFSET 0) s
+        ), sums AS MATERIALIZED (
+            SELECT key, coalesce(sum(score) FILTER (WHERE in_slot), 0) AS here,
+                coalesce(sum(score) FILTER (WHERE NOT in_slot), 0) AS elsewhere,
+                sum(score * score) AS squares
+            FROM entries GROUP BY key
         ), likeness AS (
-            SELECT coalesce(sum(a * b) / nullif(sqrt(sum(a * a) * sum(b * b)), 0), 0) AS cosine
-            FROM (
-                SELECT sum(a) AS a, sum(b) AS b
-                FROM (SELECT item_key, score AS a, 0 AS b FROM here
-                      UNION ALL SELECT item_key, 0, score FROM reel_core.sum_of_similar(link, outside)) sides
-                GROUP BY item_key) both_sides
+            -- The mean product of two titles' similar lists. With one title a side, each stands in
+            -- for its own kin.
+            SELECT sum(here * elsewhere) / (n * m) AS across,
+                CASE WHEN n + m = 2 THEN sum(squares) / 2
+                    ELSE sum(here * here + elsewhere * elsewhere - squares) / (n * (n - 1) + m * (m - 1))
+                END AS within
+            FROM sums
         )
         SELECT (
             link.model,
-            weight * (SELECT (1 - cosine) ^ 2 FROM likeness)
-                * cardinality(inside.item_keys) / (cardinality(inside.item_keys) + 2) / max(score),
-            array_agg(item_key), array_agg(score::real))::reel_core.part
-        FROM (SELECT * FROM here WHERE item_key NOT IN (SELECT unnest(profile.item_keys)) AND score > 1e-30
-              ORDER BY score DESC FETCH FIRST (link.list_length) ROWS WITH TIES) best);
+            weight * n / (n + 2) / max(here)
+                * (SELECT CASE WHEN within > across THEN (1 - across / within) ^ 2 END FROM likeness),
+            array_agg(key), array_agg(here::real))::reel_core.part
+        FROM (SELECT * FROM sums WHERE key NOT IN (SELECT unnest(profile.item_keys)) AND here > 1e-30
+              ORDER BY here DESC FETCH FIRST (link.list_length) ROWS WITH TIES) best);
 END
 $$;

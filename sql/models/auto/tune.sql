@@ -57,8 +57,7 @@ DECLARE
 BEGIN
     IF study.stage = 1 THEN
         RETURN QUERY SELECT v.model, v.tuned
-        FROM reel_core.variants(study, ARRAY(SELECT m.model FROM reel_core.models m), quick) v
-        WHERE NOT reel_core.needs_worker(v.model) OR (run.with_worker AND reel_core.setting('worker')::boolean);
+        FROM reel_core.variants(study, ARRAY(SELECT m.model FROM reel_core.models m), quick) v;
     ELSIF study.stage = 2 AND study.cut IS NOT NULL THEN
         RETURN QUERY SELECT lead, jsonb_set(best, ARRAY[lead, 'recency_half_life'], to_jsonb(half_life))
         FROM jsonb_object_keys(weights) lead, unnest('{3 days, 21 days, 150 days}'::text[]) half_life;
