@@ -27,7 +27,8 @@ BEGIN
     END LOOP;
     RETURN (
         SELECT jsonb_object_agg(name, ARRAY(
-            SELECT value FROM reel_core.preferences WHERE user_id = viewer AND field = name ORDER BY term))
+            SELECT value FROM reel_core.preferences WHERE user_id = viewer AND field = name
+            ORDER BY term))
         FROM unnest(lists) name);
 END
 $$;
@@ -44,8 +45,9 @@ $$;
 
 -- Preferences fold in like an item. Beside a history they are scaled to its length, or a long one
 -- would drown them.
-CREATE OR REPLACE FUNCTION reel_core.with_preferences(link reel_core.link, taste float8[], terms text[])
-RETURNS float8[]
+CREATE OR REPLACE FUNCTION reel_core.with_preferences(
+    link reel_core.link, taste float8[], terms text[]
+) RETURNS float8[]
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     stated float8[];
@@ -59,7 +61,8 @@ BEGIN
     scale := (link.params ->> 'preference_weight')::float8
         * greatest(2.5, reel_core.norm(taste) / nullif(reel_core.norm(stated), 0));
     RETURN nullif(
-        ARRAY(SELECT coalesce(a, 0) + scale * coalesce(b, 0) FROM unnest(taste, stated) pair (a, b)), '{}');
+        ARRAY(SELECT coalesce(a, 0) + scale * coalesce(b, 0)
+            FROM unnest(taste, stated) pair (a, b)), '{}');
 END
 $$;
 
@@ -73,7 +76,8 @@ BEGIN
         WITH pool AS (
             SELECT item_key, min(rank) AS rank
             FROM (
-                SELECT item_key, rank FROM reel_core.charts WHERE version = popular_version AND rank <= 1000
+                SELECT item_key, rank FROM reel_core.charts
+                WHERE version = popular_version AND rank <= 1000
                 UNION ALL
                 SELECT unnest(reel_core.items_with_terms(terms_liked, 200)), 1001) offered
             GROUP BY item_key
@@ -84,10 +88,12 @@ BEGIN
                 WHERE t.item_key = pool.item_key OFFSET 0) its, unnest(terms_liked) term
             WHERE term = ANY (terms)
         ), scored AS (
-            SELECT item_key, sum(1 / ln(2.0::float8 + sharers)) * (1 - ln(rank::float8) / 14) AS score
+            SELECT item_key, sum(1 / ln(2.0::float8 + sharers)) * (1 - ln(rank::float8) / 14)
+                AS score
             FROM matches GROUP BY item_key, rank
         )
         SELECT (array_agg(item_key), array_agg((score / best)::real))::reel_core.candidates
-        FROM (SELECT *, max(score) OVER () AS best FROM scored ORDER BY score DESC, item_key LIMIT 200) top);
+        FROM (SELECT *, max(score) OVER () AS best FROM scored
+            ORDER BY score DESC, item_key LIMIT 200) top);
 END
 $$;

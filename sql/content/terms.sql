@@ -9,16 +9,19 @@ DECLARE
         "ell": "greek", "gre": "greek", "en": "english", "eng": "english", "es": "spanish",
         "spa": "spanish", "eu": "basque", "fi": "finnish", "fin": "finnish", "fr": "french",
         "fra": "french", "fre": "french", "ga": "irish", "hi": "hindi", "hin": "hindi",
-        "hu": "hungarian", "hun": "hungarian", "hy": "armenian", "id": "indonesian", "it": "italian",
+        "hu": "hungarian", "hun": "hungarian", "hy": "armenian", "id": "indonesian",
+            "it": "italian",
         "ita": "italian", "lt": "lithuanian", "nb": "norwegian", "nn": "norwegian",
         "no": "norwegian", "nor": "norwegian", "ne": "nepali", "nl": "dutch", "nld": "dutch",
-        "dut": "dutch", "pt": "portuguese", "por": "portuguese", "ro": "romanian", "ron": "romanian",
+        "dut": "dutch", "pt": "portuguese", "por": "portuguese", "ro": "romanian",
+            "ron": "romanian",
         "rum": "romanian", "ru": "russian", "rus": "russian", "sr": "serbian", "sv": "swedish",
         "swe": "swedish", "ta": "tamil", "tr": "turkish", "tur": "turkish"}'::jsonb;
 BEGIN
     RETURN coalesce(
         (SELECT oid::regconfig FROM pg_ts_config
-         WHERE cfgname = coalesce(names ->> code, code) AND cfgnamespace = 'pg_catalog'::regnamespace),
+         WHERE cfgname = coalesce(names ->> code, code)
+             AND cfgnamespace = 'pg_catalog'::regnamespace),
         'pg_catalog.simple'::regconfig);
 END
 $$;
@@ -47,7 +50,8 @@ $$;
 
 -- A name is kept whole, in lower case, and tagged with its field.
 CREATE OR REPLACE FUNCTION reel_core.name_term(field text, name text) RETURNS text
-LANGUAGE sql IMMUTABLE AS $$ SELECT field || ':' || left(lower(btrim(normalize(name, NFKC))), 200) $$;
+LANGUAGE sql IMMUTABLE AS $$ SELECT field || ':'
+    || left(lower(btrim(normalize(name, NFKC))), 200) $$;
 
 CREATE OR REPLACE FUNCTION reel_core.terms_of(item reel_core.items, config regconfig)
 RETURNS TABLE (term text, occurrences integer)
@@ -78,7 +82,8 @@ BEGIN
     FROM reel_core.items i, reel_core.search_config(coalesce(i.language, usual)) config, LATERAL (
         SELECT coalesce(array_agg(term ORDER BY term), '{}'),
             coalesce(array_agg(occurrences ORDER BY term), '{}')
-        FROM reel_core.terms_of(i, config) WHERE i.title_key = i.item_key AND i.kind <> 'episode') found
+        FROM reel_core.terms_of(i, config)
+        WHERE i.title_key = i.item_key AND i.kind <> 'episode') found
     WHERE i.item_key = ANY (item_keys)
     ON CONFLICT (item_key) DO UPDATE
     SET terms = excluded.terms, counts = excluded.counts, changed_at = excluded.changed_at

@@ -21,7 +21,8 @@ CREATE OR REPLACE FUNCTION reel_core.evaluation_request(
 LANGUAGE sql STABLE AS $$
     SELECT 'evaluate',
         coalesce(nullif(models, '{}'), ARRAY(
-            SELECT model FROM reel_core.models WHERE protocol = 'split' OR model NOT IN ('auto', 'trending'))),
+            SELECT model FROM reel_core.models
+            WHERE protocol = 'split' OR model NOT IN ('auto', 'trending'))),
         at,
         jsonb_build_object('protocol', protocol, 'cut', cut,
             'n', coalesce(n, CASE protocol WHEN 'paper' THEN 5 ELSE 10 END),
@@ -38,7 +39,8 @@ DECLARE
 BEGIN
     IF (protocol IN ('split', 'paper')) IS NOT TRUE THEN
         PERFORM reel_core.reject(
-            format('unknown protocol %s; known: split, paper', reel_core.quoted(protocol)), 'Check the spelling.');
+            format('unknown protocol %s; known: split, paper', reel_core.quoted(protocol)),
+                'Check the spelling.');
     ELSIF protocol = 'paper' AND (cut IS NOT NULL OR 'auto' = ANY (request.models)) THEN
         PERFORM reel_core.reject('the paper''s protocol has no cut, and cannot test auto',
             'Use the protocol split for those.');
@@ -53,8 +55,10 @@ BEGIN
 END
 $$;
 
--- A step that divides the data. To be judged fairly, auto is first tuned on the training part alone.
-CREATE OR REPLACE FUNCTION reel_core.plan_evaluation(this_run integer, resume_after text) RETURNS text
+-- A step that divides the data. To be judged fairly, auto is first tuned on the training part
+-- alone.
+CREATE OR REPLACE FUNCTION reel_core.plan_evaluation(this_run integer, resume_after text)
+RETURNS text
 LANGUAGE plpgsql AS $$
 DECLARE
     asked reel_core.request := (reel_core.run(this_run)).request;
@@ -81,8 +85,10 @@ CREATE OR REPLACE FUNCTION reel_core.plan_trials(this_run integer, resume_after 
 LANGUAGE plpgsql AS $$
 DECLARE
     run constant reel_core.runs := reel_core.run(this_run);
-    study constant reel_core.studies := reel_core.study(((run.request).options ->> 'study')::integer);
-    tuned constant jsonb := (SELECT r.tuned FROM reel_core.recipes r WHERE recipe_id = run.recipe_id);
+    study constant reel_core.studies :=
+        reel_core.study(((run.request).options ->> 'study')::integer);
+    tuned constant jsonb :=
+        (SELECT r.tuned FROM reel_core.recipes r WHERE recipe_id = run.recipe_id);
     variant record;
     left_out text[];
 BEGIN
@@ -100,7 +106,8 @@ BEGIN
             study, 'auto', tuned || jsonb_build_object('auto', reel_core.params('auto', tuned)));
     END IF;
     IF left_out IS NOT NULL THEN
-        PERFORM reel_core.queue_job(run.request, 'evaluation of ' || array_to_string(left_out, ', '));
+        PERFORM reel_core.queue_job(run.request,
+            'evaluation of ' || array_to_string(left_out, ', '));
     END IF;
     RETURN NULL;
 END

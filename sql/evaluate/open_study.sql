@@ -4,12 +4,14 @@ LANGUAGE sql STABLE AS $$ SELECT * FROM reel_core.studies WHERE study_id = wante
 -- From 0 to 1, the same on every server and in any order of loading.
 CREATE OR REPLACE FUNCTION reel_core.lot(name text) RETURNS float8
 LANGUAGE sql STABLE AS $$
-    SELECT ('x' || encode(substr(sha256(convert_to(name, 'UTF8')), 1, 6), 'hex'))::bit(48)::bigint / 2.0::float8 ^ 48
+    SELECT ('x' || encode(substr(sha256(convert_to(name, 'UTF8')), 1, 6), 'hex'))::bit(48)::bigint
+        / 2.0::float8 ^ 48
 $$;
 
 -- Copies the ratings as of a time, divides them into training and test, and returns the study's id.
 CREATE OR REPLACE FUNCTION reel_core.open_study(
-    this_run integer, protocol text, as_of timestamptz, cut timestamptz, n integer, max_tests integer,
+    this_run integer, protocol text, as_of timestamptz, cut timestamptz, n integer,
+        max_tests integer,
     within_study integer DEFAULT NULL
 ) RETURNS integer
 LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan SET jit = off SET work_mem = '64MB' AS $$
@@ -24,7 +26,8 @@ BEGIN
     IF protocol = 'paper' THEN
         PERFORM reel_core.deal_folds(study, as_of, max_tests);
     ELSE
-        IF cut IS NULL AND (within_study IS NULL OR (reel_core.study(within_study)).cut IS NOT NULL) THEN
+        IF cut IS NULL AND (within_study IS NULL OR (reel_core.study(within_study)).cut IS NOT NULL)
+        THEN
             cut := reel_core.default_cut(as_of, share);
         END IF;
         IF cut IS NULL THEN
@@ -66,7 +69,8 @@ BEGIN
         floor(10 * reel_core.lot(user_id)),
         nullif(ARRAY(
             SELECT item_key FROM unnest(item_keys, ratings) AS r (item_key, rating)
-            WHERE rating >= 3 AND (share >= 1 OR reel_core.item_lot(user_id, item_key) < share)), '{}')
+            WHERE rating >= 3 AND (share >= 1 OR reel_core.item_lot(user_id, item_key) < share)),
+                '{}')
     FROM known, sample;
 END
 $$;
@@ -74,6 +78,7 @@ $$;
 CREATE OR REPLACE FUNCTION reel_core.item_lot(viewer text, key integer) RETURNS float8
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    RETURN reel_core.lot(viewer || E'\t' || (SELECT item_id FROM reel_core.items WHERE item_key = key));
+    RETURN reel_core.lot(viewer || E'\t' || (SELECT item_id FROM reel_core.items
+        WHERE item_key = key));
 END
 $$;

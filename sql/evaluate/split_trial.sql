@@ -1,9 +1,11 @@
-CREATE OR REPLACE FUNCTION reel_core.add_split_trial(study reel_core.studies, name text, recipe jsonb)
-RETURNS void
+CREATE OR REPLACE FUNCTION reel_core.add_split_trial(
+    study reel_core.studies, name text, recipe jsonb
+) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
     models constant text[] :=
-        ARRAY(SELECT key FROM jsonb_each(recipe #> '{auto, weights}') WHERE value > '0' ORDER BY key);
+        ARRAY(SELECT key FROM jsonb_each(recipe #> '{auto, weights}') WHERE value > '0'
+            ORDER BY key);
     trial reel_core.trials;
 BEGIN
     IF reel_core.recipe_needs_worker(recipe) AND NOT ((reel_core.run(study.run_id)).with_worker
@@ -19,8 +21,10 @@ END
 $$;
 
 -- A step that lists n titles for each test user, by the blend that serving uses, and measures the
--- lists. No gate and no fallback take part. Novelty is the mean of -log2 of a title's share of viewers.
-CREATE OR REPLACE FUNCTION reel_core.score_split_trial(this_trial integer, resume_after text) RETURNS text
+-- lists. No gate and no fallback take part. Novelty is the mean of -log2 of a title's share of
+-- viewers.
+CREATE OR REPLACE FUNCTION reel_core.score_split_trial(this_trial integer, resume_after text)
+RETURNS text
 LANGUAGE plpgsql
 SET plan_cache_mode = force_generic_plan
 SET enable_seqscan = off
@@ -31,8 +35,10 @@ DECLARE
     study constant reel_core.studies := reel_core.study(trial.study_id);
     chain constant reel_core.link[] := reel_core.links(trial.versions);
     weights constant jsonb := trial.tuned #> '{auto, weights}';
-    users constant float8 := (SELECT count(*) FROM reel_core.study_profiles WHERE study_id = study.study_id);
-    titles constant float8 := (SELECT count(*) FROM reel_core.study_items WHERE study_id = study.study_id);
+    users constant float8 :=
+        (SELECT count(*) FROM reel_core.study_profiles WHERE study_id = study.study_id);
+    titles constant float8 :=
+        (SELECT count(*) FROM reel_core.study_items WHERE study_id = study.study_id);
 BEGIN
     WITH lists AS MATERIALIZED (
         SELECT s.user_id, s.held_out, (reel_core.shortlist(
@@ -43,13 +49,16 @@ BEGIN
     ), measured AS (
         SELECT user_id, hits / cardinality(held_out) AS recall, hits / study.n AS precision,
             gain / (SELECT sum(ln(2::float8) / ln(rank + 1::float8))
-                    FROM generate_series(1, least(study.n, cardinality(held_out))) rank) AS ndcg, novelty
+                    FROM generate_series(1, least(study.n, cardinality(held_out))) rank) AS ndcg,
+                        novelty
         FROM lists, LATERAL (
             SELECT (count(*) FILTER (WHERE key = ANY (held_out)))::float8 AS hits,
-                coalesce(sum(ln(2::float8) / ln(rank + 1::float8)) FILTER (WHERE key = ANY (held_out)), 0) AS gain,
+                coalesce(sum(ln(2::float8) / ln(rank + 1::float8))
+                    FILTER (WHERE key = ANY (held_out)), 0) AS gain,
                 avg(ln(users / coalesce((
                     SELECT viewers FROM reel_core.study_items i
-                    WHERE i.study_id = study.study_id AND i.item_key = key), 1)) / ln(2::float8)) AS novelty
+                    WHERE i.study_id = study.study_id AND i.item_key = key), 1)) / ln(2::float8))
+                        AS novelty
             FROM unnest(listed) WITH ORDINALITY AS l (key, rank)) found
     ), kept AS (
         INSERT INTO reel_core.trial_scores SELECT this_trial, user_id, ndcg FROM measured
@@ -59,8 +68,10 @@ BEGIN
         coverage = (SELECT count(DISTINCT key) FILTER (WHERE EXISTS (
                         SELECT FROM reel_core.study_items i
                         WHERE i.study_id = study.study_id AND i.item_key = key OFFSET 0))
-                    FROM (SELECT DISTINCT unnest(listed) AS key FROM lists) shown) / nullif(titles, 0),
-        (recall, recall_error, precision, precision_error, ndcg, ndcg_error, novelty, novelty_error) = (
+                    FROM (SELECT DISTINCT unnest(listed) AS key FROM lists) shown)
+                        / nullif(titles, 0),
+        (recall, recall_error, precision, precision_error, ndcg, ndcg_error, novelty, novelty_error)
+            = (
             SELECT avg(m.recall), stddev(m.recall) / sqrt(count(*)),
                 avg(m.precision), stddev(m.precision) / sqrt(count(*)),
                 avg(m.ndcg), stddev(m.ndcg) / sqrt(count(*)),

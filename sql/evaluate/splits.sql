@@ -1,6 +1,7 @@
--- The last week, but from 3% to 20% of the ratings, and the full 20% where that leaves few users with
--- a past. Null where most ratings have no date, or all have one and the same.
-CREATE OR REPLACE FUNCTION reel_core.default_cut(as_of timestamptz, share float8) RETURNS timestamptz
+-- The last week, but from 3% to 20% of the ratings, and the full 20% where that leaves few users
+-- with a past. Null where most ratings have no date, or all have one and the same.
+CREATE OR REPLACE FUNCTION reel_core.default_cut(as_of timestamptz, share float8)
+RETURNS timestamptz
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     marks timestamptz[];
@@ -34,14 +35,16 @@ DECLARE
 BEGIN
     WITH both_times AS MATERIALIZED (
         SELECT p.user_id,
-            CASE WHEN p.last_event_at > cut THEN reel_core.profile_as_of(p, cut, clock) ELSE p END AS past,
+            CASE WHEN p.last_event_at > cut THEN reel_core.profile_as_of(p, cut, clock)
+                ELSE p END AS past,
             CASE WHEN p.last_event_at > as_of THEN reel_core.profile_as_of(p, as_of, clock)
                 WHEN p.last_event_at > cut THEN p END AS later
         FROM reel_core.profiles p WHERE reel_core.lot(p.user_id) < share
     ), with_tests AS MATERIALIZED (
         SELECT user_id, past, nullif(ARRAY(
             SELECT item_key FROM unnest((later).item_keys, (later).ratings) AS r (item_key, rating)
-            WHERE rating >= 3 AND item_key NOT IN (SELECT unnest((past).item_keys))), '{}') AS held_out
+            WHERE rating >= 3 AND item_key NOT IN (SELECT unnest((past).item_keys))), '{}')
+                AS held_out
         FROM both_times WHERE (past).item_keys <> '{}'
     ), tested AS (
         SELECT user_id FROM with_tests WHERE held_out IS NOT NULL
@@ -65,12 +68,15 @@ DECLARE
     draw constant text := CASE WHEN within_study IS NULL THEN '' ELSE ' again' END;
 BEGIN
     WITH known AS MATERIALIZED (
-        SELECT *, row_number() OVER (ORDER BY length(liked) < 8, reel_core.lot(user_id)) <= max_tests
+        SELECT *, row_number() OVER (ORDER BY length(liked) < 8,
+            reel_core.lot(user_id)) <= max_tests
             AND length(liked) >= 8 AS is_tested
-        FROM reel_core.training_profiles(as_of, within_study, NULL) WHERE reel_core.lot(user_id) < share
+        FROM reel_core.training_profiles(as_of, within_study, NULL)
+        WHERE reel_core.lot(user_id) < share
     )
     INSERT INTO reel_core.study_profiles
-    SELECT user_id, 0, last_event_at, item_keys, ratings, slots, rated_at, liked, study, NULL::integer,
+    SELECT user_id, 0, last_event_at, item_keys, ratings, slots, rated_at, liked, study,
+        NULL::integer,
         NULL::integer[]
     FROM known WHERE NOT is_tested
     UNION ALL
@@ -82,7 +88,8 @@ BEGIN
             study, NULL::integer, array_agg(key) FILTER (WHERE NOT kept)
         FROM (
             SELECT *, rating < 3 OR reel_core.item_lot(user_id || draw, key) >= 0.2 AS kept
-            FROM unnest(item_keys, ratings, slots, rated_at) AS r (key, rating, slot, at) OFFSET 0) drawn
+            FROM unnest(item_keys, ratings, slots, rated_at)
+                AS r (key, rating, slot, at) OFFSET 0) drawn
         HAVING bool_or(kept)) divided
     WHERE is_tested;
 END

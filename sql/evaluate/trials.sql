@@ -11,12 +11,14 @@ LANGUAGE sql STABLE AS $$
                 'auto', jsonb_build_object('weights', jsonb_build_object(m.model, 1))) AS tuned) v
         WHERE m.model = ANY (names) AND (NOT quick OR place <= m.quick_variants)
             AND (m.model <> 'lsa' OR reel_core.has_content())
-            AND (m.model <> 'trending' OR reel_core.newest_event_at(study.as_of, study.study_id) IS NOT NULL)
+            AND (m.model <> 'trending'
+                OR reel_core.newest_event_at(study.as_of, study.study_id) IS NOT NULL)
         ORDER BY m.model, reel_core.params(m.model, v.tuned), place) distinct_ones
     ORDER BY model, place
 $$;
 
--- A recipe in words: "ease lambda=600 + 4 x trending". Only what differs from the defaults is named.
+-- A recipe in words: "ease lambda=600 + 4 x trending". Only what differs from the defaults is
+-- named.
 CREATE OR REPLACE FUNCTION reel_core.describe(tuned jsonb) RETURNS text
 LANGUAGE sql STABLE AS $$
     SELECT string_agg(concat(nullif(weight #>> '{}', '1') || ' x ', model, (
@@ -40,7 +42,8 @@ LANGUAGE sql AS $$
     RETURNING *
 $$;
 
--- The study's version of a model with these parameters, built only if it has none with such weights.
+-- The study's version of a model with these parameters, built only if it has none with such
+-- weights.
 CREATE OR REPLACE FUNCTION reel_core.study_version(study reel_core.studies, name text, wanted jsonb)
 RETURNS integer
 LANGUAGE plpgsql AS $$
@@ -55,8 +58,10 @@ BEGIN
     IF twin.params = wanted THEN
         RETURN twin.version;
     ELSIF FOUND THEN
-        INSERT INTO reel_core.versions (model, params, run_id, as_of, study_id, list_length, weights_of)
-        VALUES (name, wanted, twin.run_id, twin.as_of, twin.study_id, twin.list_length, twin.version)
+        INSERT INTO reel_core.versions (model, params, run_id, as_of, study_id, list_length,
+            weights_of)
+        VALUES (name, wanted, twin.run_id, twin.as_of, twin.study_id, twin.list_length,
+            twin.version)
         RETURNING version INTO found_version;
     ELSE
         found_version := reel_core.add_build(

@@ -89,7 +89,8 @@ LANGUAGE plpgsql STABLE AS $$
 BEGIN
     IF jsonb_typeof(records) IS DISTINCT FROM 'array' THEN
         PERFORM reel_core.reject(
-            format('%s must be a JSON array, not %s', kind, coalesce(jsonb_typeof(records), 'null')),
+            format('%s must be a JSON array, not %s', kind,
+                coalesce(jsonb_typeof(records), 'null')),
             'Put a single record in [ ] too.');
     ELSIF jsonb_array_length(records) > 10000 THEN
         RAISE EXCEPTION 'a batch holds at most 10000 %, not %', kind, jsonb_array_length(records)

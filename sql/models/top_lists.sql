@@ -1,6 +1,7 @@
 -- The last of the next listed users in order of id; null if there are no more.
-CREATE OR REPLACE FUNCTION reel_core.last_of_next_users(study integer, after_user text, how_many integer)
-RETURNS text
+CREATE OR REPLACE FUNCTION reel_core.last_of_next_users(
+    study integer, after_user text, how_many integer
+) RETURNS text
 LANGUAGE plpgsql STABLE SET plan_cache_mode = force_custom_plan AS $$
 BEGIN
     RETURN (
@@ -34,11 +35,13 @@ CREATE OR REPLACE FUNCTION reel_core.shortlist(
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN (
-        SELECT (coalesce(array_agg(key), '{}'), coalesce(array_agg(score), '{}'))::reel_core.candidates
+        SELECT (coalesce(array_agg(key), '{}'),
+            coalesce(array_agg(score), '{}'))::reel_core.candidates
         FROM (
             SELECT key, score
             FROM (
-                SELECT * FROM (SELECT unnest(scored.item_keys) AS key, unnest(scored.scores) AS score) c
+                SELECT * FROM (SELECT unnest(scored.item_keys) AS key,
+                    unnest(scored.scores) AS score) c
                 WHERE key NOT IN (SELECT unnest(rated))
                 ORDER BY score DESC FETCH FIRST (length) ROWS WITH TIES) leading_scores
             ORDER BY score DESC, (SELECT item_id FROM reel_core.items WHERE item_key = key)

@@ -6,11 +6,13 @@ WITH findings (name, status, detail, remedy) AS (
             || date_trunc('second', now() - v.published_at) || ' ago', 'not built'),
         'CALL reel.refresh(), at least daily.'
     FROM reel_core.models m LEFT JOIN reel_core.versions v ON v.version = m.serving_version
-    WHERE m.model = ANY ((SELECT reel_core.needed_models('{auto}', (reel_core.serving_recipe()).tuned))::text[])
+    WHERE m.model = ANY ((SELECT reel_core.needed_models('{auto}',
+        (reel_core.serving_recipe()).tuned))::text[])
         AND (v.version IS NOT NULL OR NOT reel_core.needs_worker(m.model))
     UNION ALL
     SELECT 'tuning', CASE WHEN rejected IS NULL THEN 'ok' ELSE 'warning' END,
-        coalesce(rejected, why, 'not tuned yet'), 'The earlier recipe still serves. Try pgreel tune.'
+        coalesce(rejected, why, 'not tuned yet'),
+            'The earlier recipe still serves. Try pgreel tune.'
     FROM reel_core.serving_recipe()
     UNION ALL
     SELECT 'worker',
@@ -26,7 +28,8 @@ WITH findings (name, status, detail, remedy) AS (
         SELECT state, error, backend_pid FROM reel_core.runs r WHERE r.job_id = j.job_id
         ORDER BY run_id DESC LIMIT 1) latest ON true,
         LATERAL (SELECT coalesce(
-            state = 'running' AND backend_pid IN (SELECT pid FROM pg_stat_activity), false) AS running) a
+            state = 'running' AND backend_pid IN (SELECT pid FROM pg_stat_activity), false)
+                AS running) a
     UNION ALL
     (SELECT 'last refresh', CASE state WHEN 'failed' THEN 'error' ELSE 'ok' END,
         concat_ws(': ', state, error, CASE WHEN state = 'running' THEN (
@@ -39,7 +42,14 @@ WITH findings (name, status, detail, remedy) AS (
         format('%s events at its last reading', stored + unchanged), 'Fill the table, then refresh.'
     FROM reel_core.loads WHERE kind = 'attached' AND undone_at IS NULL
     UNION ALL
-    SELECT 'backlog', CASE WHEN min(queued_at) < now() - interval '2 days' THEN 'warning' ELSE 'ok' END,
+    SELECT 'content', CASE WHEN count(*) > 0 THEN 'warning' ELSE 'ok' END,
+        format('%s new or changed items are not in lsa yet', count(*)),
+        'Too many came to fold in. Run pgreel refresh.'
+    FROM reel_core.content_changes(
+        (SELECT serving_version FROM reel_core.models WHERE model = 'lsa'))
+    UNION ALL
+    SELECT 'backlog', CASE WHEN min(queued_at) < now() - interval '2 days' THEN 'warning'
+        ELSE 'ok' END,
         format('%s users have events that are not folded yet', count(DISTINCT user_id)),
         'Their lists are right, but slower. CALL reel.refresh().'
     FROM reel_core.pending

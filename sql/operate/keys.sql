@@ -1,6 +1,7 @@
 -- Only a key's SHA-256 reaches the database, so no log or dump can hold the key.
 
-CREATE OR REPLACE FUNCTION reel_core.add_key(key_name text, key_scope text, digest bytea) RETURNS void
+CREATE OR REPLACE FUNCTION reel_core.add_key(key_name text, key_scope text, digest bytea)
+RETURNS void
 LANGUAGE plpgsql AS $$
 BEGIN
     PERFORM reel_core.check_id('name', key_name);

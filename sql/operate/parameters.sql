@@ -11,7 +11,8 @@ LANGUAGE sql AS $$
 $$;
 
 -- What was configured wins over what was tuned, and that over the defaults.
-CREATE OR REPLACE FUNCTION reel_core.params(wanted_scope text, tuned jsonb DEFAULT NULL) RETURNS jsonb
+CREATE OR REPLACE FUNCTION reel_core.params(wanted_scope text, tuned jsonb DEFAULT NULL)
+RETURNS jsonb
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN (

@@ -1,5 +1,6 @@
 -- One user's ratings of the given titles, from the events up to `as_of`. It reads only events and
--- items, which is why their order of arrival cannot matter. A title with only zaps has a null rating.
+-- items, which is why their order of arrival cannot matter. A title with only zaps has a null
+-- rating.
 CREATE OR REPLACE FUNCTION reel_core.derive_ratings(
     viewer text, titles integer[], as_of timestamptz, clock reel_core.slot_clock
 ) RETURNS SETOF reel_core.rating
@@ -33,9 +34,11 @@ LANGUAGE sql STABLE AS $$
             (max(opinion))[4]::float8 AS opinion,
             greatest(
                 CASE WHEN bool_or(untimed) THEN 4 END,
-                reel_core.watch_rating(sum(seconds::float8) / 60, runtime_minutes, kind)) AS implied,
+                reel_core.watch_rating(sum(seconds::float8) / 60, runtime_minutes, kind))
+                    AS implied,
             -- A zap dates a rating, and adds its slot, only where nothing else does.
-            CASE WHEN bool_or(counts) THEN max(at) FILTER (WHERE counts) ELSE max(at) END AS rated_at,
+            CASE WHEN bool_or(counts) THEN max(at) FILTER (WHERE counts)
+                ELSE max(at) END AS rated_at,
             CASE WHEN bool_or(counts) THEN bit_or(slot) FILTER (WHERE counts) ELSE bit_or(slot) END
                 AS slots,
             max(last_event_at) AS last_event_at

@@ -20,11 +20,13 @@ BEGIN
         changed := changed || ARRAY(
             SELECT unnest(ARRAY[s.item_key, s.old_title_key])
             FROM (SELECT DISTINCT item_key FROM reel_core.events WHERE user_id = viewer) seen,
-                LATERAL (SELECT * FROM reel_core.stale_items WHERE item_key = seen.item_key OFFSET 0) s);
+                LATERAL (SELECT * FROM reel_core.stale_items
+                    WHERE item_key = seen.item_key OFFSET 0) s);
     END IF;
     IF changed <> '{}' THEN
         clock := reel_core.slot_clock();
-        SELECT * INTO profile FROM reel_core.revise_profile(viewer, profile, changed, 'infinity', clock);
+        SELECT * INTO profile
+        FROM reel_core.revise_profile(viewer, profile, changed, 'infinity', clock);
     END IF;
     RETURN profile;
 END
@@ -42,7 +44,8 @@ AS $$
 DECLARE
     later integer[];
 BEGIN
-    SELECT coalesce(array_agg(item_key) FILTER (WHERE at > as_of), '{}'), max(at) FILTER (WHERE at <= as_of)
+    SELECT coalesce(array_agg(item_key) FILTER (WHERE at > as_of), '{}'),
+        max(at) FILTER (WHERE at <= as_of)
     INTO later, stored.last_event_at
     FROM reel_core.events WHERE user_id = stored.user_id;
     RETURN (SELECT p FROM reel_core.revise_profile(stored.user_id, stored, later, as_of, clock) p);

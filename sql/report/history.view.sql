@@ -5,7 +5,8 @@ WITH views AS (
         (min(e.at) AT TIME ZONE (SELECT (reel_core.slot_clock()).zone))::date AS day
     FROM reel_core.events e JOIN reel_core.items i USING (item_key)
     WHERE e.type NOT IN ('search', 'browse')
-    GROUP BY e.user_id, i.title_key, e.item_key, coalesce(convert_to(e.playback_id, 'UTF8'), e.digest)
+    GROUP BY e.user_id, i.title_key, e.item_key,
+        coalesce(convert_to(e.playback_id, 'UTF8'), e.digest)
 ), pairs AS (
     SELECT user_id, title_key, min(coalesce(day, '-infinity')) AS day
     FROM views JOIN (SELECT user_id, unnest(item_keys) AS title_key FROM reel_core.profiles) rated
@@ -18,7 +19,8 @@ WITH views AS (
     UNION ALL SELECT min(day), 0, 0, 0, 0, 1, 0 FROM pairs GROUP BY user_id
     UNION ALL SELECT min(day), 0, 0, 0, 0, 0, 1 FROM pairs GROUP BY title_key
 ), running AS (
-    SELECT day, sum(views)::bigint AS views, sum(viewers)::bigint AS viewers, sum(titles)::bigint AS titles,
+    SELECT day, sum(views)::bigint AS views, sum(viewers)::bigint AS viewers,
+        sum(titles)::bigint AS titles,
         (sum(sum(users)) OVER so_far)::bigint AS active_users,
         (sum(sum(items)) OVER so_far)::bigint AS active_items,
         (sum(sum(ratings)) OVER so_far)::bigint AS ratings
@@ -29,8 +31,10 @@ SELECT nullif(day, '-infinity') AS day, views, viewers, titles, active_users, ac
     ratings::float8 / nullif(active_users, 0) AS mean_profile_length
 FROM running;
 
-COMMENT ON VIEW reel.daily_history IS 'How the data grew, day by day, as of the last load or refresh';
-COMMENT ON COLUMN reel.daily_history.day IS 'In the operator''s zone; null for undated history, which comes first';
+COMMENT ON VIEW reel.daily_history IS
+    'How the data grew, day by day, as of the last load or refresh';
+COMMENT ON COLUMN reel.daily_history.day IS
+    'In the operator''s zone; null for undated history, which comes first';
 COMMENT ON COLUMN reel.daily_history.views IS 'That day''s sittings, purchases and opinions';
 COMMENT ON COLUMN reel.daily_history.viewers IS 'Users with one that day';
 COMMENT ON COLUMN reel.daily_history.titles IS 'Titles with one that day';
@@ -44,7 +48,8 @@ CREATE OR REPLACE VIEW reel.profile_lengths AS
 SELECT cardinality(item_keys) AS length, count(*) AS users
 FROM reel_core.profiles WHERE cardinality(item_keys) > 0 GROUP BY 1;
 
-COMMENT ON VIEW reel.profile_lengths IS 'How many users have how many ratings, as of the last load or refresh';
+COMMENT ON VIEW reel.profile_lengths IS
+    'How many users have how many ratings, as of the last load or refresh';
 COMMENT ON COLUMN reel.profile_lengths.length IS 'Ratings';
 COMMENT ON COLUMN reel.profile_lengths.users IS 'Users with that many';
 
@@ -58,7 +63,8 @@ FROM (
 JOIN reel_core.items USING (item_key)
 WINDOW by_ratings AS (ORDER BY ratings DESC, item_id);
 
-COMMENT ON VIEW reel.long_tail IS 'Titles by their positive ratings, as of the last load or refresh';
+COMMENT ON VIEW reel.long_tail IS
+    'Titles by their positive ratings, as of the last load or refresh';
 COMMENT ON COLUMN reel.long_tail.rank IS 'From 1, the most popular';
 COMMENT ON COLUMN reel.long_tail.item_id IS 'The title''s id';
 COMMENT ON COLUMN reel.long_tail.title IS 'Its name';

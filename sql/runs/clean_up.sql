@@ -12,14 +12,16 @@ END
 $$;
 
 -- Ends a run, and clears its lane: of all versions but the serving and the previous ones, and of
--- what studies and failed runs have left. Results stay, except those of tunings that no recipe cites.
+-- what studies and failed runs have left. Results stay, except those of tunings that no recipe
+-- cites.
 CREATE OR REPLACE FUNCTION reel_core.finish_run(this_run integer) RETURNS void
 LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
 DECLARE
     run constant reel_core.runs := reel_core.run(this_run);
     ended constant integer[] := ARRAY(
         SELECT study_id FROM reel_core.studies s
-        WHERE NOT EXISTS (SELECT FROM reel_core.runs r WHERE r.run_id = s.run_id AND r.lane <> run.lane));
+        WHERE NOT EXISTS (SELECT FROM reel_core.runs r
+            WHERE r.run_id = s.run_id AND r.lane <> run.lane));
 BEGIN
     UPDATE reel_core.runs SET state = 'finished' WHERE run_id = this_run;
     DELETE FROM reel_core.jobs WHERE job_id = run.job_id;
@@ -34,12 +36,14 @@ BEGIN
     DELETE FROM reel_core.study_profiles WHERE study_id = ANY (ended);
     DELETE FROM reel_core.study_items WHERE study_id = ANY (ended);
     DELETE FROM reel_core.trial_scores
-    WHERE trial_id = ANY (ARRAY(SELECT trial_id FROM reel_core.trials WHERE study_id = ANY (ended)));
+    WHERE trial_id = ANY (ARRAY(SELECT trial_id FROM reel_core.trials
+        WHERE study_id = ANY (ended)));
     DELETE FROM reel_core.trials WHERE study_id = ANY (ended) AND NOT done;
     IF run.lane = 'refresh' THEN
         DELETE FROM reel_core.recipes r
         WHERE NOT EXISTS (SELECT FROM reel_core.versions v WHERE v.recipe_id = r.recipe_id)
-            AND NOT EXISTS (SELECT FROM reel_core.runs u WHERE u.recipe_id = r.recipe_id AND state = 'running');
+            AND NOT EXISTS (SELECT FROM reel_core.runs u
+                WHERE u.recipe_id = r.recipe_id AND state = 'running');
     END IF;
     DELETE FROM reel_core.studies s
     WHERE study_id = ANY (ended) AND protocol = 'tuning' AND (run_id <> this_run OR stage = 0)

@@ -25,7 +25,8 @@ LANGUAGE plpgsql AS $$
 DECLARE
     job reel_core.jobs;
 BEGIN
-    FOR job IN SELECT * FROM reel_core.jobs WHERE attempts < reel_core.most_attempts() ORDER BY job_id LOOP
+    FOR job IN SELECT * FROM reel_core.jobs WHERE attempts < reel_core.most_attempts()
+        ORDER BY job_id LOOP
         CONTINUE WHEN NOT reel_core.take_lease(reel_core.lane_of(job.request));
         UPDATE reel_core.jobs SET attempts = attempts + 1 WHERE job_id = job.job_id;
         CONTINUE WHEN NOT FOUND;  -- another worker has just finished it

@@ -4,7 +4,8 @@ LANGUAGE plpgsql AS $$
 DECLARE
     built constant integer[] :=
         ARRAY(SELECT version FROM reel_core.versions WHERE run_id = this_run AND study_id IS NULL);
-    newest constant timestamptz := reel_core.newest_event_at(((reel_core.run(this_run)).request).as_of, NULL);
+    newest constant timestamptz :=
+        reel_core.newest_event_at(((reel_core.run(this_run)).request).as_of, NULL);
 BEGIN
     PERFORM reel_core.check_integrity(version) FROM unnest(built) version;
     PERFORM reel_core.lock('catalogue');
@@ -26,9 +27,12 @@ DECLARE
     broken constant real[] := '{NaN, Infinity, -Infinity}'::real[];
 BEGIN
     IF EXISTS (SELECT FROM reel_core.votes WHERE version = this_version AND scores && broken)
-        OR EXISTS (SELECT FROM reel_core.similar_lists WHERE version = this_version AND scores && broken)
-        OR EXISTS (SELECT FROM reel_core.item_vectors WHERE version = this_version AND norm >= 'Infinity')
-        OR EXISTS (SELECT FROM reel_core.charts WHERE version = this_version AND score = ANY (broken))
+        OR EXISTS (SELECT FROM reel_core.similar_lists
+            WHERE version = this_version AND scores && broken)
+        OR EXISTS (SELECT FROM reel_core.item_vectors
+            WHERE version = this_version AND norm >= 'Infinity')
+        OR EXISTS (SELECT FROM reel_core.charts
+            WHERE version = this_version AND score = ANY (broken))
     THEN
         RAISE EXCEPTION 'the new % has numbers that are not finite, so nothing was published',
             (reel_core.version(this_version)).model
@@ -46,7 +50,8 @@ BEGIN
     PERFORM reel_core.lock('catalogue');
     -- A refresh and the worker's share of it have one as_of.
     WITH serving AS (
-        SELECT v.* FROM reel_core.models m JOIN reel_core.versions v ON v.version = m.serving_version
+        SELECT v.* FROM reel_core.models m JOIN reel_core.versions v ON v.version
+            = m.serving_version
     ), swapped AS (
         UPDATE reel_core.models m SET serving_version = previous_version, previous_version = NULL
         FROM serving s

@@ -4,7 +4,8 @@ CREATE OR REPLACE PROCEDURE reel.refresh(
 LANGUAGE plpgsql AS $$
 DECLARE
     this_run constant integer := reel_core.start_run(
-        ('refresh', ARRAY[coalesce(model, 'auto')], at, jsonb_build_object('force', force)), false, NULL);
+        ('refresh', ARRAY[coalesce(model, 'auto')], at, jsonb_build_object('force', force)), false,
+            NULL);
 BEGIN
     CALL reel_core.take_steps(this_run);
 END
@@ -19,7 +20,8 @@ CREATE OR REPLACE PROCEDURE reel.tune(at timestamptz DEFAULT now(), force boolea
 LANGUAGE plpgsql AS $$
 DECLARE
     this_run constant integer :=
-        reel_core.start_run(('tune', '{auto}', at, jsonb_build_object('force', force)), false, NULL);
+        reel_core.start_run(('tune', '{auto}', at, jsonb_build_object('force', force)), false,
+            NULL);
 BEGIN
     CALL reel_core.take_steps(this_run);
 END
@@ -47,14 +49,16 @@ BEGIN
 END
 $$;
 
--- auto is tuned when asked, at first, when the worker has come or gone, and when the data has doubled.
+-- auto is tuned when asked, at first, when the worker has come or gone, and when the data has
+-- doubled.
 CREATE OR REPLACE FUNCTION reel_core.wants_tuning(
     request reel_core.request, recipe reel_core.recipes, with_worker boolean
 ) RETURNS boolean
 LANGUAGE sql STABLE AS $$
     SELECT 'auto' = ANY (request.models) AND (
         request.kind = 'tune' OR recipe.study_id IS NULL
-        OR CASE WHEN reel_core.setting('worker')::boolean THEN with_worker AND NOT recipe.with_worker
+        OR CASE WHEN reel_core.setting('worker')::boolean THEN with_worker
+            AND NOT recipe.with_worker
             ELSE reel_core.recipe_needs_worker(recipe.tuned) END
         OR reel_core.count_ratings() >= 2 * recipe.ratings)
 $$;
@@ -65,7 +69,8 @@ LANGUAGE plpgsql AS $$
 DECLARE
     run constant reel_core.runs := reel_core.run(this_run);
     recipe constant reel_core.recipes := coalesce(
-        (SELECT r FROM reel_core.recipes r WHERE recipe_id = run.recipe_id), reel_core.serving_recipe());
+        (SELECT r FROM reel_core.recipes r WHERE recipe_id = run.recipe_id),
+            reel_core.serving_recipe());
     -- The call that queued a job has built the other models already.
     only_queued constant boolean := run.job_id IS NOT NULL
         AND (run.recipe_id IS NULL OR recipe.study_id IS NULL);
@@ -78,9 +83,11 @@ BEGIN
             left_out := left_out || model;
         ELSIF reel_core.needs_worker(model) OR NOT only_queued THEN
             new_version := reel_core.add_build(
-                this_run, model, reel_core.params(model, recipe.tuned), (run.request).as_of, NULL, NULL);
+                this_run, model, reel_core.params(model, recipe.tuned), (run.request).as_of, NULL,
+                    NULL);
             UPDATE reel_core.versions SET recipe_id = recipe.recipe_id WHERE version = new_version;
-            PERFORM reel_core.add_step(this_run, 'fill the top-N table of ' || model, 'fill_lists', new_version)
+            PERFORM reel_core.add_step(this_run, 'fill the top-N table of ' || model, 'fill_lists',
+                new_version)
             WHERE (reel_core.version(new_version)).list_length IS NOT NULL;
         END IF;
     END LOOP;

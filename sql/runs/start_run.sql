@@ -24,7 +24,8 @@ BEGIN
         RETURN NULL;
     END IF;
 
-    INSERT INTO reel_core.runs (lane, request, with_worker, job_id) VALUES (lane, request, with_worker, job)
+    INSERT INTO reel_core.runs (lane, request, with_worker, job_id) VALUES (lane, request,
+        with_worker, job)
     RETURNING run_id INTO this_run;
     PERFORM reel_core.add_step(this_run, 'read ' || source, 'sync_attached', load_id)
     FROM (SELECT * FROM reel_core.loads WHERE kind = 'attached' AND undone_at IS NULL
@@ -44,7 +45,8 @@ CREATE OR REPLACE FUNCTION reel_core.would_replace_newer(request reel_core.reque
 RETURNS boolean
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    needed constant text[] := reel_core.needed_models(request.models, (reel_core.serving_recipe()).tuned);
+    needed constant text[] :=
+        reel_core.needed_models(request.models, (reel_core.serving_recipe()).tuned);
     newer reel_core.versions;
 BEGIN
     SELECT v.* INTO newer

@@ -1,7 +1,9 @@
-CREATE OR REPLACE FUNCTION reel_core.add_step(this_run integer, label text, routine text, subject integer)
-RETURNS void
+CREATE OR REPLACE FUNCTION reel_core.add_step(
+    this_run integer, label text, routine text, subject integer
+) RETURNS void
 LANGUAGE sql AS $$
-    INSERT INTO reel_core.steps (run_id, label, routine, subject) VALUES (this_run, label, routine, subject)
+    INSERT INTO reel_core.steps (run_id, label, routine, subject) VALUES (this_run, label, routine,
+        subject)
 $$;
 
 -- Adds a version, and the steps that build it.
@@ -20,7 +22,8 @@ BEGIN
     RETURNING version INTO new_version;
     FOREACH routine IN ARRAY model.steps LOOP
         PERFORM reel_core.add_step(this_run,
-            CASE WHEN study IS NULL AND routine IN ('factorise', name || '_build') THEN 'build ' || name END,
+            CASE WHEN study IS NULL AND routine IN ('factorise', name || '_build')
+                THEN 'build ' || name END,
             routine, new_version);
     END LOOP;
     RETURN new_version;
@@ -63,9 +66,11 @@ LANGUAGE plpgsql AS $$
 BEGIN
     PERFORM reel_core.lock((reel_core.run(this_run)).lane);
     IF NOT EXISTS (SELECT FROM reel_core.runs WHERE run_id = this_run AND state <> 'failed') THEN
-        RAISE EXCEPTION 'run % stalled, and another took over', this_run USING ERRCODE = 'object_in_use';
+        RAISE EXCEPTION 'run % stalled, and another took over', this_run
+            USING ERRCODE = 'object_in_use';
     END IF;
-    RETURN (SELECT s FROM reel_core.steps s WHERE run_id = this_run AND NOT done ORDER BY position LIMIT 1);
+    RETURN (SELECT s FROM reel_core.steps s WHERE run_id = this_run AND NOT done
+        ORDER BY position LIMIT 1);
 END
 $$;
 
@@ -106,7 +111,8 @@ $$;
 
 CREATE OR REPLACE FUNCTION reel_core.fail_run(this_run integer, message text) RETURNS void
 LANGUAGE sql AS $$
-    UPDATE reel_core.runs SET state = 'failed', error = message WHERE run_id = this_run AND state = 'running'
+    UPDATE reel_core.runs SET state = 'failed', error = message
+    WHERE run_id = this_run AND state = 'running'
 $$;
 
 CREATE OR REPLACE FUNCTION reel_core.fold_step(unused integer, after_user text) RETURNS text

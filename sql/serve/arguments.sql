@@ -11,7 +11,8 @@ CREATE OR REPLACE FUNCTION reel_core.check_request(
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
     IF (n BETWEEN 1 AND 1000) IS NOT TRUE THEN
-        PERFORM reel_core.reject(format('n must be from 1 to 1000, not %s', coalesce(n::text, 'null')),
+        PERFORM reel_core.reject(format('n must be from 1 to 1000, not %s',
+            coalesce(n::text, 'null')),
             'For more, ask again with the items so far in the context''s exclude.');
     ELSIF isfinite(at) IS NOT TRUE THEN
         PERFORM reel_core.reject('at must be a finite time', 'Leave it out to mean now.');
@@ -24,7 +25,8 @@ CREATE OR REPLACE FUNCTION reel_core.text_in(given jsonb, key text) RETURNS text
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
     IF jsonb_typeof(given -> key) NOT IN ('string', 'number', 'null') THEN
-        PERFORM reel_core.reject(format('%s must be text, not %s', key, reel_core.quoted(given ->> key)),
+        PERFORM reel_core.reject(format('%s must be text, not %s', key,
+            reel_core.quoted(given ->> key)),
             'Give one value.');
     END IF;
     RETURN given ->> key;
@@ -43,7 +45,8 @@ BEGIN
         OR list @? 'strict $[*] ? (@.type() != "string" && @.type() != "number")'
     THEN
         PERFORM reel_core.reject(
-            format('%s must be a list of up to 10000 texts, not %s', key, reel_core.quoted(given ->> key)),
+            format('%s must be a list of up to 10000 texts, not %s', key,
+                reel_core.quoted(given ->> key)),
             'For example: ["a", "b"]');
     END IF;
     RETURN ARRAY(SELECT jsonb_array_elements_text(list));
@@ -55,7 +58,8 @@ LANGUAGE plpgsql STABLE AS $$
 BEGIN
     IF given ->> 'max_age' !~ '^[0-9]{1,3}$' THEN
         PERFORM reel_core.reject(
-            format('max_age must be a whole number of years, not %s', reel_core.quoted(given ->> 'max_age')),
+            format('max_age must be a whole number of years, not %s',
+                reel_core.quoted(given ->> 'max_age')),
             'For example: 12');
     END IF;
     RETURN (given ->> 'max_age')::integer;

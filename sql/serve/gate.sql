@@ -49,7 +49,8 @@ BEGIN
     gate.kinds := nullif(reel_core.list_in(context, 'kinds'), '{}');
     IF NOT gate.kinds <@ reel_core.item_kinds() THEN
         PERFORM reel_core.reject(
-            format('unknown kind in %s; known: %s', reel_core.quoted(array_to_string(gate.kinds, ', ')),
+            format('unknown kind in %s; known: %s',
+                reel_core.quoted(array_to_string(gate.kinds, ', ')),
                 array_to_string(reel_core.item_kinds(), ', ')),
             'Check the spelling.');
     END IF;

@@ -73,7 +73,8 @@ DECLARE
     picks constant reel_core.pick[] := reel_core.pick_best(reel_core.blend(parts), NULL, gate, n);
 BEGIN
     RETURN ARRAY(
-        SELECT (item_key, item_id, title, score, reel_core.main_source(parts, item_key))::reel_core.pick
+        SELECT (item_key, item_id, title, score,
+            reel_core.main_source(parts, item_key))::reel_core.pick
         FROM unnest(picks));
 END
 $$;

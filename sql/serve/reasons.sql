@@ -57,7 +57,8 @@ BEGIN
             SELECT * INTO model FROM unnest(chain) link WHERE link.model = pick.source;
         END IF;
         result := (coalesce(result.rank, 0) + 1, pick.item_id, pick.title, pick.score, pick.source,
-            coalesce(model.reason, CASE pick.source WHEN 'preferences' THEN 'Matches your preferences'
+            coalesce(model.reason, CASE pick.source WHEN 'preferences'
+                THEN 'Matches your preferences'
                 ELSE 'From the catalogue' END), NULL::text);
         IF model.scorer <> 'chart' THEN
             IF seed IS NULL THEN

@@ -140,6 +140,19 @@ def test_items_that_arrive_during_a_build_or_before_a_rollback_are_folded_in(bui
     assert ids(built.similar("after", 1, "lsa")) == ["i1"]
 
 
+def test_past_the_limit_new_items_wait_for_the_next_build_and_health_counts_them(built):
+    built.build("lsa")
+    built.execute(
+        """INSERT INTO reel_core.item_vectors
+           SELECT %s, -n, 0, true, '{}' FROM generate_series(1, 4999) n""",
+        [built.version("lsa")],
+    )
+    built.upsert(*(random_catalogue(1)[0] | {"item_id": name} for name in "abc"))
+    assert built.health("content")["detail"].startswith("2 new")
+    built.build("lsa")
+    assert built.health("content")["status"] == "ok"
+
+
 def test_under_auto_preferences_shift_the_list_and_need_no_worker(built):
     built.refresh()
     before = built.recommend("u1")

@@ -7,7 +7,8 @@ COMMENT ON VIEW reel.events IS 'Every stored event, once';
 COMMENT ON COLUMN reel.events.user_id IS 'The household';
 COMMENT ON COLUMN reel.events.item_id IS 'What it is about';
 COMMENT ON COLUMN reel.events.channel_id IS 'For a live event';
-COMMENT ON COLUMN reel.events.type IS 'play, purchase, rating, like, dislike, live, search or browse';
+COMMENT ON COLUMN reel.events.type IS
+    'play, purchase, rating, like, dislike, live, search or browse';
 COMMENT ON COLUMN reel.events.at IS 'When it began; null for undated history';
 COMMENT ON COLUMN reel.events.seconds IS 'Time really watched, so far in this playback';
 COMMENT ON COLUMN reel.events.position IS 'Where the player stood, in seconds';

@@ -12,7 +12,8 @@ CREATE OR REPLACE FUNCTION reel_core.parse_events(
 LANGUAGE sql STABLE AS $$
     WITH typed AS (
         SELECT r.*,
-            coalesce(lower(r.type), CASE WHEN r.rating IS NULL THEN 'play' ELSE 'rating' END) AS kind,
+            coalesce(lower(r.type), CASE WHEN r.rating IS NULL THEN 'play' ELSE 'rating' END)
+                AS kind,
             reel_core.to_time(r.at, zone) AS instant,
             reel_core.to_number(r.seconds) AS watched,
             reel_core.to_number(r.position) AS reached,
@@ -41,13 +42,15 @@ LANGUAGE sql STABLE AS $$
                 WHEN instant > statement_timestamp() + interval '10 minutes'
                 THEN format('at %s is more than 10 minutes in the future', reel_core.quoted(at))
                 WHEN seconds IS NOT NULL AND (watched <= 604800) IS NOT TRUE
-                THEN format('seconds %s is not a number from 0 to 604800', reel_core.quoted(seconds))
+                THEN format('seconds %s is not a number from 0 to 604800',
+                    reel_core.quoted(seconds))
                 WHEN position IS NOT NULL AND (reached <= 604800) IS NOT TRUE
                 THEN format('position %s is not a number from 0 to 604800',
                     reel_core.quoted(position))
                 WHEN kind = 'rating' AND rating IS NULL THEN 'rating is missing'
                 WHEN kind <> 'rating' AND rating IS NOT NULL
-                THEN format('an event of type %s has no rating: send that as an event of its own', kind)
+                THEN format('an event of type %s has no rating: send that as an event of its own',
+                    kind)
                 WHEN rating IS NOT NULL AND (given BETWEEN lowest AND rating_max) IS NOT TRUE
                 THEN format('rating %s is not a number from %s to %s',
                     reel_core.quoted(rating), lowest, trim_scale(rating_max))

@@ -9,7 +9,8 @@ SET work_mem = '64MB'
 AS $$
 DECLARE
     refused reel_core.refusal[] :=
-        ARRAY(SELECT (line, cause, record)::reel_core.refusal FROM unnest(batch) WHERE cause IS NOT NULL);
+        ARRAY(SELECT (line, cause, record)::reel_core.refusal FROM unnest(batch)
+            WHERE cause IS NOT NULL);
     stored bigint;
 BEGIN
     PERFORM reel_core.lock_shared('events');
@@ -42,8 +43,9 @@ $$;
 
 -- For a batch that was not all new: claims the events that another load brought first, and
 -- returns those whose event_id is taken by other content.
-CREATE OR REPLACE FUNCTION reel_core.settle_repeats(batch reel_core.parsed_event[], this_load integer)
-RETURNS reel_core.refusal[]
+CREATE OR REPLACE FUNCTION reel_core.settle_repeats(
+    batch reel_core.parsed_event[], this_load integer
+) RETURNS reel_core.refusal[]
 LANGUAGE sql AS $$
     WITH sent AS (
         SELECT e.*, coalesce(i.item_key, 0) AS item_key, (

@@ -4,9 +4,11 @@ CREATE OR REPLACE FUNCTION reel_core.patch_items(patches reel_core.item_patch[])
 RETURNS SETOF reel_core.item_patch
 LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
 DECLARE
-    old_values constant reel_core.item_patch[] := ARRAY(SELECT p FROM reel_core.write_patches(patches) p);
+    old_values constant reel_core.item_patch[] :=
+        ARRAY(SELECT p FROM reel_core.write_patches(patches) p);
 BEGIN
-    PERFORM reel_core.index_content(ARRAY(SELECT item_key FROM unnest(old_values) WHERE fields <> '{}'));
+    PERFORM reel_core.index_content(ARRAY(SELECT item_key FROM unnest(old_values)
+        WHERE fields <> '{}'));
     RETURN QUERY SELECT * FROM unnest(old_values);
 END
 $$;

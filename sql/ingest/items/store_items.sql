@@ -14,7 +14,8 @@ BEGIN
     PERFORM reel_core.lock_shared('events');
     PERFORM reel_core.lock('catalogue');
     PERFORM reel_core.create_items(ARRAY(
-        SELECT unnest(ARRAY[item_id, fields ->> 'series_id']) FROM unnest(batch) WHERE cause IS NULL));
+        SELECT unnest(ARRAY[item_id, fields ->> 'series_id']) FROM unnest(batch)
+        WHERE cause IS NULL));
 
     -- Where a batch names an item twice, the later line wins, field by field.
     WITH keyed AS (

@@ -36,7 +36,8 @@ BEGIN
     UPDATE reel_core.items i SET withdrawn_at = NULL WHERE i.item_id = restore_item.item_id;
     IF NOT FOUND THEN
         PERFORM reel_core.reject(
-            format('unknown item %s', reel_core.quoted(item_id)), 'reel.items lists the known ones.');
+            format('unknown item %s', reel_core.quoted(item_id)),
+                'reel.items lists the known ones.');
     END IF;
 END
 $$;

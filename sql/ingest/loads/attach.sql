@@ -16,7 +16,8 @@ BEGIN
     IF (SELECT relpersistence <> 't' AND relkind IN ('r', 'p', 'v', 'm', 'f')
         FROM pg_class WHERE oid = attach.source) IS NOT TRUE
     THEN
-        PERFORM reel_core.reject(format('%s is not a lasting table or view', coalesce(name, 'null')),
+        PERFORM reel_core.reject(format('%s is not a lasting table or view',
+            coalesce(name, 'null')),
             'Every refresh reads it again, from any session.');
     END IF;
     PERFORM reel_core.check_keys(columns, reel_core.event_fields(), 'field');

@@ -2,7 +2,8 @@
 -- long load never keeps other writers waiting.
 
 -- Checks the stage, opens the cursor reel_stage over it, and returns the new load's id.
-CREATE OR REPLACE FUNCTION reel_core.begin_load(kind text, source text, options jsonb) RETURNS integer
+CREATE OR REPLACE FUNCTION reel_core.begin_load(kind text, source text, options jsonb)
+RETURNS integer
 LANGUAGE plpgsql AS $$
 DECLARE
     zone constant text := coalesce(options ->> 'timezone', reel_core.setting('timezone'));
@@ -47,7 +48,8 @@ BEGIN
         USING ERRCODE = 'object_not_in_prerequisite_state';
     ELSIF load.kind = 'items' THEN
         receipt := reel_core.store_items(
-            ARRAY(SELECT r FROM reel_core.fetch_rows('reel_stage', 1000, NULL::reel_core.raw_item) r),
+            ARRAY(SELECT r FROM reel_core.fetch_rows('reel_stage', 1000,
+                NULL::reel_core.raw_item) r),
             load.options ->> 'timezone', this_load);
     ELSE
         receipt := reel_core.store_events(

@@ -19,7 +19,8 @@ DECLARE
     removed bigint;
 BEGIN
     DELETE FROM reel_core.event_claims c USING pg_temp.reel_released r
-    WHERE (c.user_id, c.item_key, c.digest, c.load_id) = (r.user_id, r.item_key, r.digest, this_load);
+    WHERE (c.user_id, c.item_key, c.digest, c.load_id) = (r.user_id, r.item_key, r.digest,
+        this_load);
 
     WITH heirs AS (
         SELECT user_id, item_key, digest, min(c.load_id) AS load_id
@@ -32,7 +33,8 @@ BEGIN
         RETURNING h.*
     )
     DELETE FROM reel_core.event_claims c USING handed h
-    WHERE (c.user_id, c.item_key, c.digest, c.load_id) = (h.user_id, h.item_key, h.digest, h.load_id);
+    WHERE (c.user_id, c.item_key, c.digest, c.load_id) = (h.user_id, h.item_key, h.digest,
+        h.load_id);
 
     WITH deleted AS (
         DELETE FROM reel_core.events e USING pg_temp.reel_released r

@@ -37,8 +37,10 @@ BEGIN
 END
 $$;
 
--- A refresh step: makes an attachment's events equal to its table's rows, writing only the difference.
-CREATE OR REPLACE FUNCTION reel_core.sync_attached(this_load integer, resume_after text) RETURNS text
+-- A refresh step: makes an attachment's events equal to its table's rows, writing only the
+-- difference.
+CREATE OR REPLACE FUNCTION reel_core.sync_attached(this_load integer, resume_after text)
+RETURNS text
 LANGUAGE plpgsql SET jit = off SET work_mem = '64MB' AS $$
 DECLARE
     attachment reel_core.loads;
@@ -82,8 +84,10 @@ BEGIN
 
     IF EXISTS (SELECT FROM pg_temp.reel_released) THEN
         IF NOT EXISTS (SELECT FROM pg_temp.reel_staged) THEN
-            RAISE WARNING 'the attached table % is empty now, so its events are removed', attachment.source
-            USING ERRCODE = 'no_data_found', HINT = 'If it is being refilled, refresh again afterwards.';
+            RAISE WARNING 'the attached table % is empty now, so its events are removed',
+                attachment.source
+            USING ERRCODE = 'no_data_found',
+                HINT = 'If it is being refilled, refresh again afterwards.';
         END IF;
         PERFORM reel_core.lock('events');
         PERFORM reel_core.release_events(this_load);
@@ -102,7 +106,8 @@ BEGIN
         ORDER BY p.user_id, p.event_id, coalesce(i.item_key, 0), p.digest;
     LOOP
         batch := ARRAY(
-            SELECT r FROM reel_core.fetch_rows(rows_to_read, 20000, NULL::reel_core.parsed_event) r);
+            SELECT r FROM reel_core.fetch_rows(rows_to_read, 20000,
+                NULL::reel_core.parsed_event) r);
         EXIT WHEN reel_core.count_for_load(this_load, reel_core.store_events(batch, this_load)) = 0;
     END LOOP;
     CLOSE rows_to_read;

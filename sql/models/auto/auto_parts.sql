@@ -1,13 +1,17 @@
--- For a user to whom the models offer nothing: what is trending, with the most popular title counted
--- as two fresh views. So the all-time chart leads only where recent viewing is too thin to tell.
-CREATE OR REPLACE FUNCTION reel_core.newcomer_parts(chain reel_core.link[], profile reel_core.profiles)
-RETURNS reel_core.part[]
+-- For a user to whom the models offer nothing: what is trending, with the most popular title
+-- counted as two fresh views. So the all-time chart leads only where recent viewing is too thin to
+-- tell.
+CREATE OR REPLACE FUNCTION reel_core.newcomer_parts(
+    chain reel_core.link[], profile reel_core.profiles
+) RETURNS reel_core.part[]
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    parts constant reel_core.part[] := reel_core.model_parts(chain, '{"trending": 1, "popular": 2}', profile);
+    parts constant reel_core.part[] :=
+        reel_core.model_parts(chain, '{"trending": 1, "popular": 2}', profile);
 BEGIN
     RETURN ARRAY(
-        SELECT (source, CASE source WHEN 'trending' THEN 1 ELSE weight END, item_keys, scores)::reel_core.part
+        SELECT (source, CASE source WHEN 'trending' THEN 1
+            ELSE weight END, item_keys, scores)::reel_core.part
         FROM unnest(parts));
 END
 $$;

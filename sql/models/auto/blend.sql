@@ -26,7 +26,8 @@ BEGIN
         END IF;
         IF list.scores[1] > 0 THEN
             parts := parts
-                || (link.model, weight / list.scores[1], list.item_keys, list.scores)::reel_core.part;
+                || (link.model, weight / list.scores[1], list.item_keys,
+                    list.scores)::reel_core.part;
         END IF;
     END LOOP;
     RETURN parts;
@@ -40,14 +41,16 @@ BEGIN
         SELECT (array_agg(key), array_agg(total::real))::reel_core.candidates
         FROM (
             SELECT key, sum(weight * score) AS total
-            FROM (SELECT unnest(item_keys) AS key, unnest(scores) AS score, weight FROM unnest(parts)) p
+            FROM (SELECT unnest(item_keys) AS key, unnest(scores) AS score, weight
+                FROM unnest(parts)) p
             GROUP BY key) totals
         WHERE total > 1e-30);
 END
 $$;
 
 -- The part that adds most to an item.
-CREATE OR REPLACE FUNCTION reel_core.main_source(parts reel_core.part[], item_key integer) RETURNS text
+CREATE OR REPLACE FUNCTION reel_core.main_source(parts reel_core.part[], item_key integer)
+RETURNS text
 LANGUAGE plpgsql IMMUTABLE AS $$
 DECLARE
     part reel_core.part;

@@ -2,7 +2,8 @@
 CREATE OR REPLACE FUNCTION reel_core.serving_recipe() RETURNS reel_core.recipes
 LANGUAGE sql STABLE AS $$
     SELECT r.* FROM reel_core.models m
-    JOIN reel_core.versions v ON v.version = m.serving_version JOIN reel_core.recipes r USING (recipe_id)
+    JOIN reel_core.versions v ON v.version = m.serving_version JOIN reel_core.recipes r
+        USING (recipe_id)
     WHERE m.model = 'auto'
 $$;
 
@@ -21,7 +22,8 @@ $$;
 CREATE OR REPLACE FUNCTION reel_core.recipe_needs_worker(tuned jsonb) RETURNS boolean
 LANGUAGE sql STABLE AS $$
     SELECT EXISTS (
-        SELECT FROM jsonb_each(tuned #> '{auto, weights}') WHERE value > '0' AND reel_core.needs_worker(key))
+        SELECT FROM jsonb_each(tuned #> '{auto, weights}')
+        WHERE value > '0' AND reel_core.needs_worker(key))
 $$;
 
 CREATE OR REPLACE FUNCTION reel_core.has_content() RETURNS boolean
@@ -33,7 +35,8 @@ LANGUAGE sql STABLE AS $$
     SELECT ARRAY(
         SELECT DISTINCT name
         FROM unnest(wanted) model,
-            LATERAL (SELECT CASE model WHEN 'auto' THEN reel_core.params('auto', tuned) -> 'weights' END
+            LATERAL (SELECT CASE model WHEN 'auto'
+                THEN reel_core.params('auto', tuned) -> 'weights' END
                 AS weights) blend,
             unnest(reel_core.chain_names(model, weights)) name
         WHERE name <> 'lsa' OR name = model OR weights ? name

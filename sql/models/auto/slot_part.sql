@@ -1,6 +1,6 @@
--- What a shared box watches at this time of day: the items like its ten newest favourites of the slot.
--- The part counts as far as the box's titles resemble those of their own side, in or outside the slot,
--- more than those across. A box with one taste at all hours so keeps its usual list.
+-- What a shared box watches at this time of day: the items like its ten newest favourites of the
+-- slot. The part counts as far as the box's titles resemble those of their own side, in or outside
+-- the slot, more than those across. A box with one taste at all hours so keeps its usual list.
 CREATE OR REPLACE FUNCTION reel_core.slot_part(
     link reel_core.link, profile reel_core.profiles, at timestamptz, weight float8
 ) RETURNS reel_core.part
@@ -34,7 +34,8 @@ BEGIN
 
     RETURN (
         WITH entries AS (
-            SELECT place <= n AS in_slot, unnest(s.item_keys) AS key, unnest(s.scores)::float8 AS score
+            SELECT place <= n AS in_slot, unnest(s.item_keys) AS key,
+                unnest(s.scores)::float8 AS score
             FROM unnest(inside || outside) WITH ORDINALITY AS favourites (watched, place),
                 LATERAL (SELECT item_keys, scores FROM reel_core.similar_lists
                          WHERE version = link.weights_of AND item_key = watched OFFSET 0) s
@@ -48,16 +49,19 @@ BEGIN
             -- for its own kin.
             SELECT sum(here * elsewhere) / (n * m) AS across,
                 CASE WHEN n + m = 2 THEN sum(squares) / 2
-                    ELSE sum(here * here + elsewhere * elsewhere - squares) / (n * (n - 1) + m * (m - 1))
+                    ELSE sum(here * here + elsewhere * elsewhere - squares)
+                        / (n * (n - 1) + m * (m - 1))
                 END AS within
             FROM sums
         )
         SELECT (
             link.model,
             weight * n / (n + 2) / max(here)
-                * (SELECT CASE WHEN within > across THEN (1 - across / within) ^ 2 END FROM likeness),
+                * (SELECT CASE WHEN within > across THEN (1 - across / within) ^ 2 END
+                    FROM likeness),
             array_agg(key), array_agg(here::real))::reel_core.part
-        FROM (SELECT * FROM sums WHERE key NOT IN (SELECT unnest(profile.item_keys)) AND here > 1e-30
+        FROM (SELECT * FROM sums
+            WHERE key NOT IN (SELECT unnest(profile.item_keys)) AND here > 1e-30
               ORDER BY here DESC FETCH FIRST (link.list_length) ROWS WITH TIES) best);
 END
 $$;

@@ -8,7 +8,8 @@ DECLARE
     run constant reel_core.runs := reel_core.run(this_run);
     -- Inside an evaluation, tuning knows only that one's training part.
     study constant integer := reel_core.open_study(this_run, 'tuning',
-        coalesce(((run.request).options ->> 'cut')::timestamptz, (run.request).as_of), NULL, 10, 5000,
+        coalesce(((run.request).options ->> 'cut')::timestamptz, (run.request).as_of), NULL, 10,
+            5000,
         ((run.request).options ->> 'study')::integer);
 BEGIN
     PERFORM reel_core.add_step(this_run, NULL, 'next_tuning_stage', study);
@@ -16,7 +17,8 @@ BEGIN
 END
 $$;
 
-CREATE OR REPLACE FUNCTION reel_core.next_tuning_stage(this_study integer, resume_after text) RETURNS text
+CREATE OR REPLACE FUNCTION reel_core.next_tuning_stage(this_study integer, resume_after text)
+RETURNS text
 LANGUAGE plpgsql AS $$
 DECLARE
     study reel_core.studies := reel_core.study(this_study);
@@ -32,7 +34,8 @@ BEGIN
                              WHERE scorer <> 'chart' ORDER BY ndcg DESC, trial_id LIMIT 1);
     ELSIF study.stage > 1 THEN
         study.best_trial := reel_core.winner(study.best_trial, ARRAY(
-            SELECT trial_id FROM reel_core.trials WHERE study_id = this_study AND stage = study.stage));
+            SELECT trial_id FROM reel_core.trials
+            WHERE study_id = this_study AND stage = study.stage));
     END IF;
     study.stage := study.stage + 1;
     UPDATE reel_core.studies SET stage = study.stage, best_trial = study.best_trial
@@ -51,7 +54,8 @@ RETURNS TABLE (model text, tuned jsonb)
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     quick constant boolean := (run.request).kind <> 'tune';
-    best constant jsonb := (SELECT t.tuned FROM reel_core.trials t WHERE trial_id = study.best_trial);
+    best constant jsonb :=
+        (SELECT t.tuned FROM reel_core.trials t WHERE trial_id = study.best_trial);
     weights constant jsonb := best #> '{auto, weights}';
     serving constant jsonb := (reel_core.serving_recipe()).tuned;
 BEGIN
@@ -59,16 +63,20 @@ BEGIN
         RETURN QUERY SELECT v.model, v.tuned
         FROM reel_core.variants(study, ARRAY(SELECT m.model FROM reel_core.models m), quick) v;
     ELSIF study.stage = 2 AND study.cut IS NOT NULL THEN
-        RETURN QUERY SELECT lead, jsonb_set(best, ARRAY[lead, 'recency_half_life'], to_jsonb(half_life))
-        FROM jsonb_object_keys(weights) lead, unnest('{3 days, 21 days, 150 days}'::text[]) half_life;
+        RETURN QUERY SELECT lead,
+            jsonb_set(best, ARRAY[lead, 'recency_half_life'], to_jsonb(half_life))
+        FROM jsonb_object_keys(weights) lead,
+            unnest('{3 days, 21 days, 150 days}'::text[]) half_life;
     ELSIF study.stage IN (3, 4) THEN
         RETURN QUERY
-        SELECT 'auto', jsonb_set(other.tuned || best, ARRAY['auto', 'weights', other.model], to_jsonb(weight))
+        SELECT 'auto', jsonb_set(other.tuned || best, ARRAY['auto', 'weights', other.model],
+            to_jsonb(weight))
         FROM (
             SELECT * FROM reel_core.best_variants(study.study_id) b
             WHERE (scorer = 'chart') = (study.stage = 4) AND NOT weights ? b.model
             ORDER BY ndcg DESC, trial_id LIMIT CASE WHEN quick THEN 1 END) other,
-            unnest(CASE study.stage WHEN 3 THEN '{0.25, 1}' ELSE '{0.25, 1, 4, 16, 64}' END::numeric[]) weight;
+            unnest(CASE study.stage WHEN 3 THEN '{0.25, 1}'
+                ELSE '{0.25, 1, 4, 16, 64}' END::numeric[]) weight;
     ELSIF study.stage = 5 AND run.lane = 'refresh' AND serving IS NOT NULL THEN
         RETURN QUERY SELECT 'auto', jsonb_set(serving, '{auto}', coalesce(serving -> 'auto', '{}')
             || jsonb_build_object('weights', reel_core.params('auto', serving) -> 'weights'));
@@ -91,7 +99,8 @@ $$;
 CREATE OR REPLACE FUNCTION reel_core.winner(holder integer, challengers integer[]) RETURNS integer
 LANGUAGE sql STABLE AS $$
     SELECT coalesce((
-        SELECT challenger FROM unnest(challengers) challenger, reel_core.paired_gain(challenger, holder)
+        SELECT challenger FROM unnest(challengers) challenger,
+            reel_core.paired_gain(challenger, holder)
         WHERE gain > error ORDER BY gain DESC, challenger LIMIT 1), holder)
 $$;
 

@@ -13,7 +13,8 @@ BEGIN
     FROM reel_core.training_profiles(build.as_of, build.study_id, build.fold);
 
     -- By row address and in its order, the baskets are read without an index, front to back.
-    CREATE TEMP TABLE reel_audiences (item_key integer, item_id text COLLATE "C", size float8, baskets tid[]);
+    CREATE TEMP TABLE reel_audiences (item_key integer, item_id text COLLATE "C", size float8,
+        baskets tid[]);
     INSERT INTO pg_temp.reel_audiences
     SELECT item_key, item_id, cardinality(baskets), baskets
     FROM (
@@ -42,7 +43,8 @@ CREATE OR REPLACE FUNCTION reel_core.similarity(
     beta float8, gamma float8, shrink float8
 ) RETURNS real
 LANGUAGE sql IMMUTABLE AS $$
-    SELECT (coviews / (power(watched_audience, beta) * power(candidate_audience, gamma) + shrink))::real
+    SELECT (coviews / (power(watched_audience, beta) * power(candidate_audience,
+        gamma) + shrink))::real
 $$;
 
 -- Keeps each item's k best, once as the candidate (neighbours) and once as the watched item
@@ -65,7 +67,8 @@ BEGIN
                 reel_core.similarity(coviews, other.size, item.size, beta, gamma, shrink) AS inward,
                 reel_core.similarity(coviews, item.size, other.size, beta, gamma, shrink) AS outward
             FROM reel_core.count_coviews(item.baskets) c, LATERAL (
-                SELECT item_id, size FROM pg_temp.reel_audiences WHERE item_key = c.item_key OFFSET 0
+                SELECT item_id, size FROM pg_temp.reel_audiences
+                WHERE item_key = c.item_key OFFSET 0
             ) other
             WHERE c.item_key <> item.item_key
         ), kept AS (
@@ -73,10 +76,12 @@ BEGIN
             ORDER BY inward DESC, item_id LIMIT k
         ), as_candidate AS (
             INSERT INTO reel_core.neighbours (version, item_key, item_keys, scores)
-            SELECT this_version, item.item_key, array_agg(item_key), array_agg((inward / divisor)::real)
+            SELECT this_version, item.item_key, array_agg(item_key),
+                array_agg((inward / divisor)::real)
             FROM kept,
                 -- Eq. 7
-                (SELECT CASE WHEN normalise THEN sum(inward::float8) ELSE 1 END AS divisor FROM kept) f
+                (SELECT CASE WHEN normalise THEN sum(inward::float8) ELSE 1 END AS divisor
+                    FROM kept) f
             HAVING count(*) > 0
         )
         INSERT INTO reel_core.similar_lists (version, item_key, item_keys, scores)

@@ -1,6 +1,7 @@
 -- Eq. 3: U'd. Null where the version knows none of the terms.
-CREATE OR REPLACE FUNCTION reel_core.project(this_version integer, term_keys integer[], weights real[])
-RETURNS float8[]
+CREATE OR REPLACE FUNCTION reel_core.project(
+    this_version integer, term_keys integer[], weights real[]
+) RETURNS float8[]
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN (
@@ -8,7 +9,8 @@ BEGIN
         FROM (
             SELECT dimension, sum(factor * weight::float8) AS total
             FROM (
-                SELECT unnest(factors) AS factor, generate_subscripts(factors, 1) AS dimension, weight
+                SELECT unnest(factors) AS factor, generate_subscripts(factors, 1) AS dimension,
+                    weight
                 FROM (SELECT unnest(term_keys) AS key, unnest(weights) AS weight) t,
                     LATERAL (SELECT factors FROM reel_core.term_vectors
                              WHERE version = this_version AND term_key = t.key OFFSET 0) v) spread
@@ -18,7 +20,8 @@ $$;
 
 -- Gives an item that is new or changed since the build its vector and similar list, and links to it
 -- from the items of that list. Those that share its rarest terms are the candidates.
-CREATE OR REPLACE FUNCTION reel_core.fold_in(link reel_core.link, item reel_core.item_terms) RETURNS void
+CREATE OR REPLACE FUNCTION reel_core.fold_in(link reel_core.link, item reel_core.item_terms)
+RETURNS void
 LANGUAGE plpgsql
 SET plan_cache_mode = force_generic_plan
 SET enable_seqscan = off
@@ -36,13 +39,15 @@ BEGIN
                     FROM unnest(reel_core.project(link.version, its.term_keys, its.weights)) x);
     DELETE FROM reel_core.new_item_links l USING reel_core.similar_lists s
     WHERE (s.version, s.item_key) = (link.version, item.item_key)
-        AND l.version = link.version AND l.item_key = ANY (s.item_keys) AND l.new_key = item.item_key;
+        AND l.version = link.version AND l.item_key = ANY (s.item_keys)
+            AND l.new_key = item.item_key;
     DELETE FROM reel_core.similar_lists WHERE (version, item_key) = (link.version, item.item_key);
     DELETE FROM reel_core.item_vectors WHERE (version, item_key) = (link.version, item.item_key);
     INSERT INTO reel_core.content_columns
     VALUES (link.version, item.item_key, item.changed_at, its.term_keys, its.weights)
     ON CONFLICT (version, item_key) DO UPDATE
-    SET changed_at = excluded.changed_at, term_keys = excluded.term_keys, weights = excluded.weights;
+    SET changed_at = excluded.changed_at, term_keys = excluded.term_keys,
+        weights = excluded.weights;
 
     nearest := reel_core.shortlist(
         reel_core.rescore(link, vector, coalesce(
@@ -58,7 +63,8 @@ END
 $$;
 
 -- The 150 items that share most with these terms, judged on a sample of each term's items.
-CREATE OR REPLACE FUNCTION reel_core.items_like(link reel_core.link, wanted text[]) RETURNS integer[]
+CREATE OR REPLACE FUNCTION reel_core.items_like(link reel_core.link, wanted text[])
+RETURNS integer[]
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN ARRAY(
@@ -70,30 +76,10 @@ BEGIN
             SELECT item_key, sum(weight) AS shared
             FROM known, LATERAL (
                 SELECT item_key FROM reel_core.item_terms
-                WHERE terms @> ARRAY[term] LIMIT 2000) having_it
+                WHERE terms @> ARRAY[term] LIMIT 1000) having_it
             WHERE items <= 200 OR term NOT LIKE 'synopsis:%'
             GROUP BY item_key
         )
         SELECT item_key FROM sharers ORDER BY shared DESC, item_key LIMIT 150);
-END
-$$;
-
--- Folds in, for the serving version, those of the items whose terms it does not have; with null,
--- any item. The caller holds the catalogue lock.
-CREATE OR REPLACE FUNCTION reel_core.fold_in_changes(item_keys integer[]) RETURNS void
-LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
-DECLARE
-    link constant reel_core.link := (reel_core.serving_links('{lsa}'))[1];
-    item reel_core.item_terms;
-BEGIN
-    FOR item IN
-        SELECT t.* FROM reel_core.item_terms t
-        LEFT JOIN reel_core.content_columns c ON (c.version, c.item_key) = (link.version, t.item_key)
-        WHERE link.version IS NOT NULL AND (item_keys IS NULL OR t.item_key = ANY (item_keys))
-            AND c.changed_at IS DISTINCT FROM t.changed_at AND (t.terms <> '{}' OR c.version IS NOT NULL)
-        ORDER BY t.item_key
-    LOOP
-        PERFORM reel_core.fold_in(link, item);
-    END LOOP;
 END
 $$;

@@ -20,7 +20,8 @@ BEGIN
                 t.term LIKE 'synopsis:%' AS in_synopsis
             FROM (SELECT unnest(terms) AS term, unnest(counts) AS count) t,
                 LATERAL (SELECT term_key, weight FROM reel_core.vocabulary
-                         WHERE version = this_version AND term = t.term OFFSET 0) v) known) measured;
+                         WHERE version = this_version
+                             AND term = t.term OFFSET 0) v) known) measured;
 END
 $$;
 
@@ -32,7 +33,8 @@ DECLARE
     build constant reel_core.versions := reel_core.version(this_version);
     covered constant integer[] := ARRAY(
         SELECT item_key FROM reel_core.item_terms JOIN reel_core.items USING (item_key)
-        WHERE terms <> '{}' AND (build.study_id IS NULL OR (available_from > build.as_of) IS NOT TRUE));
+        WHERE terms <> '{}'
+            AND (build.study_id IS NULL OR (available_from > build.as_of) IS NOT TRUE));
 BEGIN
     WITH frequencies AS (
         SELECT term, count(*) AS items,

@@ -1,11 +1,13 @@
--- A step that links to the titles that came in the last 30 days and have hardly been watched. Without an
--- availability, a title came when it was loaded, unless that was with the first catalogue.
+-- A step that links to the titles that came in the last 30 days and have hardly been watched.
+-- Without an availability, a title came when it was loaded, unless that was with the first
+-- catalogue.
 CREATE OR REPLACE FUNCTION reel_core.lsa_link_new_items(this_version integer, resume_after text)
 RETURNS text
 LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan SET jit = off AS $$
 DECLARE
     build constant reel_core.versions := reel_core.version(this_version);
-    settled constant timestamptz := (SELECT min(created_at) + interval '1 day' FROM reel_core.items);
+    settled constant timestamptz :=
+        (SELECT min(created_at) + interval '1 day' FROM reel_core.items);
 BEGIN
     INSERT INTO reel_core.new_item_links (version, item_key, new_key, score)
     SELECT this_version, unnest(s.item_keys), s.item_key, unnest(s.scores)
@@ -16,14 +18,16 @@ BEGIN
         -- Too few viewers for co-viewing to find it.
         AND NOT EXISTS (
             SELECT FROM reel_core.events e
-            WHERE e.item_key = ANY (ARRAY(SELECT item_key FROM reel_core.items WHERE title_key = i.item_key))
+            WHERE e.item_key = ANY (ARRAY(SELECT item_key FROM reel_core.items
+                WHERE title_key = i.item_key))
                 AND e.item_key <> 0 OFFSET 9);
     RETURN NULL;
 END
 $$;
 
 -- Whether a content model has learned something that its precomputed lists lack.
-CREATE OR REPLACE FUNCTION reel_core.has_content_news(this_version integer, viewer text) RETURNS boolean
+CREATE OR REPLACE FUNCTION reel_core.has_content_news(this_version integer, viewer text)
+RETURNS boolean
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN EXISTS (SELECT FROM reel_core.item_vectors WHERE version = this_version AND folded_in)
@@ -44,7 +48,8 @@ BEGIN
         SELECT (array_agg(new_key), array_agg(score))::reel_core.candidates
         FROM (
             SELECT new_key, max(score) AS score
-            FROM reel_core.basket(profile.user_id, profile.item_keys, profile.ratings, profile.rated_at, 30) key,
+            FROM reel_core.basket(profile.user_id, profile.item_keys, profile.ratings,
+                profile.rated_at, 30) key,
                 LATERAL (SELECT new_key, score FROM reel_core.new_item_links
                          WHERE version = this_version AND item_key = key OFFSET 0) l
             GROUP BY new_key ORDER BY score DESC, new_key LIMIT 50) best);

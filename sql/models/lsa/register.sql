@@ -1,4 +1,5 @@
-SELECT reel_core.register_model('lsa', 'vectors', '{lsa_weigh_terms, factorise, lsa_link_new_items}',
+SELECT reel_core.register_model('lsa', 'vectors',
+    '{lsa_weigh_terms, factorise, lsa_link_new_items}',
     '{trending, popular}', 'Like what you watch',
     '[{}, {"factors": 50}, {"actor_weight": 1.5, "director_weight": 2},
       {"synopsis_weight": 4, "title_weight": 1.5}, {"genre_weight": 0.4, "year_weight": 1}]', 0);
@@ -13,6 +14,7 @@ SELECT reel_core.define_parameter('lsa', field || '_weight', 'number', to_jsonb(
     CASE field WHEN 'synopsis' THEN 'The weight of the synopsis as a whole'
         ELSE 'The weight of each term of the field ' || field END, 0, 1000)
 FROM (VALUES
-    ('title', 0.7), ('synopsis', 2), ('genre', 1), ('actor', 0.8), ('director', 1), ('producer', 0.5),
+    ('title', 0.7), ('synopsis', 2), ('genre', 1), ('actor', 0.8), ('director', 1),
+        ('producer', 0.5),
     ('studio', 0.5), ('country', 0.4), ('year', 0.3), ('language', 0.2), ('runtime', 0.3)
 ) AS fields (field, weight);

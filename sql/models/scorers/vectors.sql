@@ -1,6 +1,7 @@
 -- The sum of weight * vector over some items: r V in eq. 17, and the user of eq. 4.
-CREATE OR REPLACE FUNCTION reel_core.profile_vector(this_version integer, profile reel_core.profiles)
-RETURNS float8[]
+CREATE OR REPLACE FUNCTION reel_core.profile_vector(
+    this_version integer, profile reel_core.profiles
+) RETURNS float8[]
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN (
@@ -8,11 +9,13 @@ BEGIN
         FROM (
             SELECT dimension, sum(factor * centred) AS total
             FROM (
-                SELECT unnest(factors) AS factor, generate_subscripts(factors, 1) AS dimension, centred
+                SELECT unnest(factors) AS factor, generate_subscripts(factors, 1) AS dimension,
+                    centred
                 FROM (SELECT unnest(profile.item_keys) AS key,
                         unnest(profile.ratings)::float8 - 2.5 AS centred) rated,
                     LATERAL (SELECT factors FROM reel_core.item_vectors
-                             WHERE version = this_version AND item_key = rated.key OFFSET 0) v) spread
+                             WHERE version = this_version
+                                 AND item_key = rated.key OFFSET 0) v) spread
             GROUP BY dimension) sums);
 END
 $$;
@@ -22,8 +25,9 @@ LANGUAGE sql IMMUTABLE AS $$ SELECT sqrt(sum(x * x)) FROM unnest(vector) x $$;
 
 -- Exact scores of the given items. With a shrink it is u.d / (|u| |d| + shrink) (eq. 5), else the
 -- plain product (eq. 17). Only scores above rounding noise are kept.
-CREATE OR REPLACE FUNCTION reel_core.rescore(link reel_core.link, taste float8[], item_keys integer[])
-RETURNS reel_core.candidates
+CREATE OR REPLACE FUNCTION reel_core.rescore(
+    link reel_core.link, taste float8[], item_keys integer[]
+) RETURNS reel_core.candidates
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     shrink constant float8 := (link.params ->> 'shrink')::float8;
@@ -34,7 +38,8 @@ BEGIN
         FROM (
             SELECT key,
                 (SELECT sum(a * b) FROM (SELECT unnest(taste) AS a, unnest(v.factors) AS b) pairs)
-                / CASE WHEN shrink IS NULL THEN 1 ELSE nullif(taste_norm * v.norm + shrink, 0) END AS score
+                / CASE WHEN shrink IS NULL THEN 1
+                    ELSE nullif(taste_norm * v.norm + shrink, 0) END AS score
             FROM (SELECT DISTINCT unnest(item_keys) AS key WHERE taste_norm > 0) wanted,
                 LATERAL (SELECT norm, factors FROM reel_core.item_vectors
                          WHERE version = link.weights_of AND item_key = wanted.key OFFSET 0) v

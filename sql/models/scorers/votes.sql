@@ -5,7 +5,8 @@ LANGUAGE plpgsql STABLE SET enable_sort = off AS $$
 BEGIN
     RETURN (
         WITH rated AS (
-            SELECT unnest(profile.item_keys) AS key, unnest(profile.ratings)::float8 - 2.5 AS centred
+            SELECT unnest(profile.item_keys) AS key,
+                unnest(profile.ratings)::float8 - 2.5 AS centred
         ), cast_votes AS (
             SELECT unnest(v.item_keys) AS candidate, unnest(v.scores) AS weight, centred
             FROM rated, LATERAL (
