@@ -106,8 +106,7 @@ BEGIN
             study, 'auto', tuned || jsonb_build_object('auto', reel_core.params('auto', tuned)));
     END IF;
     IF left_out IS NOT NULL THEN
-        PERFORM reel_core.queue_job(run.request,
-            'evaluation of ' || array_to_string(left_out, ', '));
+        PERFORM reel_core.queue_job(run, 'evaluation of ' || array_to_string(left_out, ', '));
     END IF;
     RETURN NULL;
 END

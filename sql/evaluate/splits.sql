@@ -2,26 +2,22 @@
 -- with a past. Null where most ratings have no date, or all have one and the same.
 CREATE OR REPLACE FUNCTION reel_core.default_cut(as_of timestamptz, share float8)
 RETURNS timestamptz
-LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    marks timestamptz[];
-    cut timestamptz;
-BEGIN
-    SELECT CASE WHEN 2 * count(at) >= count(*)
-        THEN percentile_disc('{0.8, 0.97, 1}'::float8[]) WITHIN GROUP (ORDER BY at) END
-    INTO marks
-    FROM (SELECT unnest(rated_at) AS at FROM reel_core.profiles
-          WHERE reel_core.lot(user_id) < share) r
-    WHERE at IS NULL OR at <= as_of;
-    cut := least(greatest(marks[3] - interval '7 days', marks[1]), marks[2]);
-    IF (SELECT count(*) FROM (
-            SELECT FROM reel_core.profiles
-            WHERE cut < ANY (rated_at) AND cut >= ANY (rated_at) LIMIT 300) spanning) < 300
-    THEN
-        cut := marks[1];
-    END IF;
-    RETURN CASE WHEN cut < marks[3] THEN cut END;
-END
+LANGUAGE sql STABLE AS $$
+    WITH histories AS MATERIALIZED (
+        SELECT rated_at FROM reel_core.profiles_as_of(as_of) WHERE reel_core.lot(user_id) < share
+    ), quantiles AS (
+        SELECT percentile_disc('{0.8, 0.97, 1}'::float8[]) WITHIN GROUP (ORDER BY at) AS marks
+        FROM (SELECT unnest(rated_at) AS at FROM histories) ratings
+        HAVING 2 * count(at) >= count(*)
+    ), chosen AS (
+        SELECT marks[3] AS newest,
+            CASE WHEN (SELECT count(*) FROM histories
+                       WHERE week < ANY (rated_at) AND week >= ANY (rated_at)) < 300
+                THEN marks[1] ELSE week END AS cut
+        FROM quantiles,
+            LATERAL (SELECT least(greatest(marks[3] - interval '7 days', marks[1]), marks[2]) AS week) w
+    )
+    SELECT cut FROM chosen WHERE cut < newest
 $$;
 
 -- Trains on the profiles as they stood at the cut, and tests users who had one on the titles that

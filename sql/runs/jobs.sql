@@ -10,11 +10,11 @@ LANGUAGE sql AS $$
         AND (request).models <@ done.models
 $$;
 
-CREATE OR REPLACE FUNCTION reel_core.queue_job(wanted reel_core.request, what text) RETURNS void
+CREATE OR REPLACE FUNCTION reel_core.queue_job(run reel_core.runs, what text) RETURNS void
 LANGUAGE plpgsql AS $$
 BEGIN
-    PERFORM reel_core.drop_jobs_like(wanted);
-    INSERT INTO reel_core.jobs (request, needs) VALUES (wanted, what);
+    PERFORM reel_core.drop_jobs_like(run.request);
+    INSERT INTO reel_core.jobs (request, needs, queued_by) VALUES (run.request, what, run.run_id);
     RAISE NOTICE 'queued for pgreel worker: %', what;
 END
 $$;

@@ -4,16 +4,30 @@ LANGUAGE plpgsql AS $$
 DECLARE
     built constant integer[] :=
         ARRAY(SELECT version FROM reel_core.versions WHERE run_id = this_run AND study_id IS NULL);
-    newest constant timestamptz :=
-        reel_core.newest_event_at(((reel_core.run(this_run)).request).as_of, NULL);
+    run constant reel_core.runs := reel_core.run(this_run);
+    newest constant timestamptz := reel_core.newest_event_at((run.request).as_of, NULL);
+    this_call integer := this_run;
 BEGIN
     PERFORM reel_core.check_integrity(version) FROM unnest(built) version;
     PERFORM reel_core.lock('catalogue');
+    IF run.job_id IS NOT NULL THEN
+        SELECT queued_by INTO this_call FROM reel_core.jobs WHERE job_id = run.job_id;
+        IF NOT FOUND THEN
+            RAISE NOTICE 'not published: the refresh that queued this job was rolled back';
+            RETURN NULL;
+        END IF;
+    END IF;
+
     WITH published AS (
-        UPDATE reel_core.versions SET published_at = now(), newest_event_at = newest
+        UPDATE reel_core.versions
+        SET published_at = now(), newest_event_at = newest, first_run = this_call
         WHERE version = ANY (built) RETURNING model, version
     )
-    UPDATE reel_core.models m SET previous_version = m.serving_version, serving_version = p.version
+    UPDATE reel_core.models m
+    SET serving_version = p.version,
+        -- A call and its job are one step to roll back.
+        previous_version = CASE WHEN (reel_core.version(m.serving_version)).first_run = this_call
+            THEN m.previous_version ELSE m.serving_version END
     FROM published p WHERE p.model = m.model;
     PERFORM reel_core.fold_in_changes(NULL);
     RETURN NULL;
@@ -40,35 +54,3 @@ BEGIN
     END IF;
 END
 $$;
-
-CREATE OR REPLACE FUNCTION reel.rollback(model text DEFAULT NULL) RETURNS text[]
-LANGUAGE plpgsql AS $$
-DECLARE
-    turned text[];
-BEGIN
-    PERFORM reel_core.check_models(ARRAY[coalesce(model, 'auto')]);
-    PERFORM reel_core.lock('catalogue');
-    -- A refresh and the worker's share of it have one as_of.
-    WITH serving AS (
-        SELECT v.* FROM reel_core.models m JOIN reel_core.versions v ON v.version
-            = m.serving_version
-    ), swapped AS (
-        UPDATE reel_core.models m SET serving_version = previous_version, previous_version = NULL
-        FROM serving s
-        WHERE s.model = m.model AND m.previous_version IS NOT NULL AND coalesce(
-            m.model = rollback.model,
-            s.as_of = (SELECT as_of FROM serving ORDER BY published_at DESC LIMIT 1))
-        RETURNING m.model
-    )
-    SELECT array_agg(swapped.model ORDER BY swapped.model) INTO turned FROM swapped;
-    IF turned IS NULL THEN
-        RAISE EXCEPTION 'there is no earlier version to go back to'
-        USING ERRCODE = 'object_not_in_prerequisite_state', HINT = 'One is kept for each model.';
-    END IF;
-    PERFORM reel_core.fold_in_changes(NULL);
-    RETURN turned;
-END
-$$;
-COMMENT ON FUNCTION reel.rollback IS
-    'Serve the previous version again: of one model, or of all that the last refresh published. '
-    'Returns their names.';

@@ -99,7 +99,7 @@ BEGIN
         left_out := left_out || 'tuning with svd and ease'::text;
     END IF;
     IF cardinality(left_out) > 0 THEN
-        PERFORM reel_core.queue_job(run.request, array_to_string(left_out, ', '));
+        PERFORM reel_core.queue_job(run, array_to_string(left_out, ', '));
     END IF;
     RETURN NULL;
 END

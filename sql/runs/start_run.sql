@@ -51,8 +51,8 @@ DECLARE
 BEGIN
     SELECT v.* INTO newer
     FROM reel_core.models m JOIN reel_core.versions v ON v.version = m.serving_version
-    -- An event within the allowed clock skew is no reason to skip a refresh as of now.
-    WHERE m.model = ANY (needed) AND least(v.newest_event_at, now()) > request.as_of
+    -- A model built as of a future time is no reason to skip a refresh as of now.
+    WHERE m.model = ANY (needed) AND v.newest_event_at > request.as_of AND request.as_of < now()
         AND (NOT is_job OR reel_core.needs_worker(m.model))
         AND (request.options ->> 'force')::boolean IS NOT TRUE
     ORDER BY m.model LIMIT 1;

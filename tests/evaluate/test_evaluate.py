@@ -109,6 +109,20 @@ def test_auto_is_tuned_before_the_cut_and_serving_is_not_disturbed(reel):
     assert (reel.rows(serving), reel.recommend("u1"), reel.count("reel_core.top_lists")) == before
 
 
+def test_later_opinions_change_nothing_in_the_tuning_before_the_cut(reel):
+    tribes(reel, 2)
+    query = """SELECT cut, label, ndcg FROM reel.split_results
+               WHERE study_id = (SELECT max(study_id) FROM reel.split_results) ORDER BY label"""
+    results = []
+    for _ in range(2):
+        reel.execute("CALL reel.evaluate(models => '{auto}', cut => '2025-02-20Z')")
+        results.append(reel.rows(query))
+        reel.record(
+            *(event(u, i, "2025-02-27T00:00Z", type="like") for u, i in list(reel.ratings())[::2])
+        )
+    assert results[0] == [row | {"ndcg": pytest.approx(row["ndcg"])} for row in results[1]] != []
+
+
 def test_undated_history_is_split_at_random_the_same_way_each_time(reel, tmp_path):
     rows = "".join(f"{user},{item}\n" for user, item in random_ratings(1, users=500))
     (tmp_path / "views.csv").write_text("user_id,item_id\n" + rows)

@@ -55,6 +55,7 @@ def test_tune_tries_the_field_weights_and_never_overrides_what_is_configured(ree
     reel.configure("item_knn", k=7, beta=0.5)
     reel.configure("auto", weights={"item_knn": 1, "popular": 0.01})
     result = json.loads(pgreel("tune", "--json", "--db", reel.url).stdout)
+    assert result["why"].startswith("the configured auto.weights, item_knn.beta, item_knn.k come")
     assert result["weights"] == {"item_knn": 1, "popular": 0.01}
     tried = "reel.split_results WHERE model = 'item_knn'"
     assert reel.count(tried) > 1
@@ -98,6 +99,17 @@ def test_turning_the_worker_off_replaces_a_recipe_that_needs_it(reel):
     reel.refresh()
     assert not {"ease", "svd"} & set(choice(reel)["weights"])
     assert reel.count("reel_core.jobs") == 0
+
+
+def test_a_tuning_and_its_job_are_rolled_back_as_one(reel):
+    tribes(reel, 3)
+    reel.configure("operator", worker=False)
+    reel.refresh()
+    before = reel.version("auto"), choice(reel), reel.recommend("u1")
+    reel.configure("operator", worker=True)
+    reel.build()
+    reel.execute("SELECT reel.rollback()")
+    assert (reel.version("auto"), choice(reel), reel.recommend("u1")) == before
 
 
 def test_too_little_data_keeps_the_defaults_and_says_so(reel):

@@ -118,6 +118,15 @@ def test_auto_offers_a_new_item_before_anyone_has_watched_it(reel, size):
     assert ids(reel.similar("sequel", 1)) == ["i5"]
 
 
+def test_a_batch_of_releases_does_not_flood_the_list(built):
+    built.configure("operator", list_length=50)
+    built.build()
+    liked = max(profile(random_ratings(1), "u1").items(), key=lambda pair: pair[1])[0]
+    twin = random_catalogue(1)[int(liked[1:])]
+    built.upsert(*(twin | {"item_id": f"new{n}"} for n in range(20)))
+    assert 1 <= sum(item.startswith("new") for item in ids(built.recommend("u1", 10))) <= 2
+
+
 def test_a_new_release_keeps_its_chance_after_the_next_build(reel):
     catalogue = random_catalogue(2)
     yesterday = reel.value("SELECT extract(epoch FROM now())::bigint - 86400")

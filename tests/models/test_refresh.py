@@ -65,6 +65,7 @@ def test_a_stopped_refresh_changes_nothing_and_blocks_no_other(reel, stop):
         assert isinstance(running.exception(), psycopg.OperationalError)
     wait_for(lambda: not reel.count(f"pg_stat_activity WHERE pid = {pid}"))
     assert versions(reel) == before
+    assert reel.health("last refresh")["status"] == "error"
     reel.refresh()
     assert versions(reel) > before
     assert reel.value("SELECT count(DISTINCT version) FROM reel_core.neighbours") == 2
@@ -108,6 +109,25 @@ def test_older_data_replaces_a_model_only_by_force(reel):
     assert "skipped" in reel.notices[-1]
     reel.refresh(at=JANUARY, force=True)
     assert versions(reel) > before
+
+
+def test_undated_history_can_be_refreshed_again(reel, tmp_path):
+    (tmp_path / "views.csv").write_text("user_id,item_id\n1,a\n1,b\n")
+    reel.load("events", tmp_path / "views.csv")
+    reel.build("svd")
+    before = reel.version("svd")
+    reel.build("svd")
+    assert reel.version("svd") > before
+    reel.refresh(at=JANUARY)
+    assert reel.version("auto")
+
+
+def test_health_warns_of_an_empty_model(reel):
+    reel.record(*views({"1": "a b"}))
+    for threshold, status in (0, "ok"), (9, "warning"):
+        reel.configure("item_knn", threshold=threshold)
+        reel.refresh()
+        assert reel.health("model item_knn")["status"] == status
 
 
 def test_only_the_serving_and_the_previous_version_stay(reel):

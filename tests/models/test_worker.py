@@ -7,6 +7,7 @@ from support.reel import pgreel, wait_for
 from support.samples import random_ratings, record
 
 from pgreel.batch import factors
+from pgreel.batch.worker import drive
 
 
 @pytest.fixture
@@ -71,6 +72,19 @@ def test_a_broken_version_is_not_published_and_its_job_is_given_up(rated, monkey
     for name in "worker", "last refresh":
         assert rated.health(name)["status"] == "error"
         assert "not finite" in rated.health(name)["detail"]
+
+
+@pytest.mark.parametrize("started", [False, True])
+def test_the_worker_publishes_nothing_of_a_refresh_that_was_rolled_back(rated, started):
+    rated.build("svd")
+    before = rated.version("svd")
+    rated.refresh("svd")
+    run_id = started and rated.value("SELECT reel_core.take_job()")
+    rated.execute("SELECT reel.rollback()")
+    if run_id:
+        drive(rated.connection, run_id)
+    rated.work()
+    assert rated.version("svd") == before
 
 
 def test_one_call_rolls_back_a_refresh_and_the_workers_share_of_it(rated):

@@ -28,6 +28,7 @@ CREATE TABLE reel_core.versions (
     model text NOT NULL,
     params jsonb NOT NULL,
     run_id integer NOT NULL,
+    first_run integer,  -- once published: that run, or the one that queued its job
     as_of timestamptz NOT NULL,
     -- A study's version learns from the study's profiles, less one fold, and is never published.
     study_id integer,

@@ -6,6 +6,7 @@ CREATE TABLE reel_core.jobs (
     job_id integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     request reel_core.request NOT NULL,
     needs text NOT NULL,
+    queued_by integer NOT NULL,  -- a run
     queued_at timestamptz NOT NULL DEFAULT clock_timestamp(),
     attempts integer NOT NULL DEFAULT 0
 );

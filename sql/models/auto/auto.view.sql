@@ -1,6 +1,10 @@
 CREATE OR REPLACE VIEW reel.auto AS
-SELECT reel_core.auto_params() -> 'weights' AS weights, tuned - 'auto' AS params, why, rejected,
-    study_id
+SELECT reel_core.auto_params() -> 'weights' AS weights, tuned - 'auto' AS params,
+    coalesce('the configured ' || (
+        SELECT string_agg(scope || '.' || name, ', ' ORDER BY scope, name) FROM reel_core.parameters
+        WHERE value IS NOT NULL AND (scope = 'auto' OR reel_core.auto_params() -> 'weights' ? scope)
+    ) || ' come first; tuning found: ', '') || why AS why,
+    rejected, study_id
 FROM reel_core.serving_recipe();
 
 COMMENT ON VIEW reel.auto IS 'What the default model has chosen, and why: one row';

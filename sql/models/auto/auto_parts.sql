@@ -55,9 +55,10 @@ BEGIN
     total := coalesce(nullif(total, 0), 1);
     IF content.model IS NOT NULL THEN
         list := reel_core.new_items_for(content.version, profile);
+        -- A batch of releases gets two places in a list, not all of them.
         IF list.item_keys IS NOT NULL THEN
             parts := parts || ('lsa', total * (params ->> 'new_item_weight')::float8,
-                list.item_keys, list.scores)::reel_core.part;
+                list.item_keys[:2], list.scores[:2])::reel_core.part;
         END IF;
     END IF;
     IF liked_terms <> '{}' THEN

@@ -32,6 +32,12 @@ BEGIN
         recipe.rejected := format('not published: %s has NDCG@10 %s, clearly below the %s of the serving %s',
             best.label, round(best.ndcg::numeric, 4), round(holder.ndcg::numeric, 4), holder.label);
     ELSE
+        IF holder.trial_id IS NULL AND run.lane = 'refresh'
+            AND reel_core.recipe_needs_worker(recipe.tuned)
+        THEN
+            RAISE WARNING 'the serving recipe needs the worker, which is turned off, so it is '
+                'replaced without a comparison' USING ERRCODE = 'feature_not_supported';
+        END IF;
         -- The fallbacks take their best variants too.
         recipe.tuned := (SELECT jsonb_object_agg(model, tuned -> model)
                          FROM reel_core.best_variants(study.study_id)) || best.tuned;

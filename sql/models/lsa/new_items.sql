@@ -36,7 +36,8 @@ BEGIN
 END
 $$;
 
--- The new items most like a user's latest favourites, each with its greatest similarity.
+-- The new items most like a user's latest favourites, best first. Each counts half as much as
+-- the one before it.
 CREATE OR REPLACE FUNCTION reel_core.new_items_for(this_version integer, profile reel_core.profiles)
 RETURNS reel_core.candidates
 LANGUAGE plpgsql STABLE AS $$
@@ -45,13 +46,18 @@ BEGIN
         RETURN NULL;
     END IF;
     RETURN (
-        SELECT (array_agg(new_key), array_agg(score))::reel_core.candidates
-        FROM (
-            SELECT new_key, max(score) AS score
-            FROM reel_core.basket(profile.user_id, profile.item_keys, profile.ratings,
-                profile.rated_at, 30) key,
+        WITH nearest AS (
+            SELECT new_key, max(score) AS similarity
+            FROM reel_core.basket(
+                    profile.user_id, profile.item_keys, profile.ratings, profile.rated_at, 30) key,
                 LATERAL (SELECT new_key, score FROM reel_core.new_item_links
                          WHERE version = this_version AND item_key = key OFFSET 0) l
-            GROUP BY new_key ORDER BY score DESC, new_key LIMIT 50) best);
+            WHERE new_key NOT IN (SELECT unnest(profile.item_keys))
+            GROUP BY new_key ORDER BY similarity DESC, new_key LIMIT 50
+        )
+        SELECT (array_agg(new_key), array_agg((similarity / 2::float8 ^ before)::real))
+            ::reel_core.candidates
+        FROM (SELECT *, row_number() OVER (ORDER BY similarity DESC, new_key) - 1 AS before
+              FROM nearest) ranked);
 END
 $$;

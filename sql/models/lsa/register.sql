@@ -1,6 +1,6 @@
 SELECT reel_core.register_model('lsa', 'vectors',
     '{lsa_weigh_terms, factorise, lsa_link_new_items}',
-    '{trending, popular}', 'Like what you watch',
+    '{trending, popular}', 'Close to your taste',
     '[{}, {"factors": 50}, {"actor_weight": 1.5, "director_weight": 2},
       {"synopsis_weight": 4, "title_weight": 1.5}, {"genre_weight": 0.4, "year_weight": 1}]', 0);
 SELECT reel_core.define_parameter('lsa', 'factors', 'integer', '200',

@@ -21,7 +21,7 @@ messages = Console(stderr=True)
 
 def plain(text: str) -> Text:
     """With control characters spelled out, so that a title cannot steer the terminal."""
-    return Text(re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", lambda found: ascii(found[0])[1:-1], text))
+    return Text(re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda found: ascii(found[0])[1:-1], text))
 
 
 def say(text: str) -> None:

@@ -9,7 +9,7 @@ from pgreel.database import Connection, fetch_value
 
 
 def relay(notice: Diagnostic) -> None:
-    tell(" ".join(filter(None, [notice.message_primary, notice.message_hint])))
+    tell(". ".join(filter(None, [notice.message_primary, notice.message_hint])))
 
 
 def run_request(connection: Connection, request: str, *arguments: object) -> int:
