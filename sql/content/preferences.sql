@@ -94,6 +94,6 @@ BEGIN
         )
         SELECT (array_agg(item_key), array_agg((score / best)::real))::reel_core.candidates
         FROM (SELECT *, max(score) OVER () AS best FROM scored
-            ORDER BY score DESC, item_key LIMIT 200) top);
+            ORDER BY score DESC FETCH FIRST 200 ROWS WITH TIES) top);
 END
 $$;

@@ -98,14 +98,19 @@ def test_a_vanished_table_fails_the_refresh_and_loses_nothing(reel):
 
 def test_attached_by_a_non_superuser_gives_the_lists_of_a_loaded_file(reel, hosted, tmp_path):
     chance = random.Random(1)
+    two_slots = ["2025-01-01T20:00Z"] * 3 + ["2025-01-02T08:00Z"]
     rows = [
-        (user, f"i{item}", chance.randint(1, 5), None)
+        (user, f"i{item}", chance.randint(1, 5), chance.choice(two_slots))
         for user in range(40)
-        for item in chance.sample(range(50), chance.randint(1, 20))
+        for item in chance.sample(range(50), chance.randint(1, 35))
     ]
     path = tmp_path / "ratings.csv"
-    path.write_text("user_id,item_id,rating\n" + "".join(f"{u},{i},{r}\n" for u, i, r, _ in rows))
-    reel.record(*(event("zapper", f"i{item}", seconds=1) for item in range(25, 50)))  # other keys
+    path.write_text(
+        "user_id,item_id,rating,at\n" + "".join(f"{u},{i},{r},{t}\n" for u, i, r, t in rows)
+    )
+    reel.record(
+        *(event("zapper", f"i{item}", two_slots[0], seconds=1) for item in range(25, 50))
+    )  # other keys
     reel.load("events", path)
     create(hosted, rows)
     attach(hosted)

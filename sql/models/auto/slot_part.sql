@@ -18,14 +18,18 @@ BEGIN
     END IF;
     clock := reel_core.slot_clock();
     slot := reel_core.slot_bit(at, clock);
-    SELECT (array_agg(key) FILTER (WHERE slots & slot <> 0))[:10],
-        (array_agg(key) FILTER (WHERE slots & slot = 0))[:10]
+    SELECT (array_agg(key) FILTER (WHERE in_slot))[:10],
+        (array_agg(key) FILTER (WHERE NOT in_slot))[:10]
     INTO inside, outside
     FROM (
-        SELECT * FROM (
-            SELECT unnest(profile.item_keys) AS key, unnest(profile.ratings) AS rating,
-                unnest(profile.slots) AS slots, unnest(profile.rated_at) AS rated) r
-        WHERE rating >= 3 ORDER BY rated DESC NULLS LAST, key) newest_first;
+        SELECT key, in_slot
+        FROM (
+            SELECT *, rank() OVER (PARTITION BY in_slot ORDER BY rated DESC NULLS LAST) AS place
+            FROM (SELECT unnest(profile.item_keys) AS key, unnest(profile.ratings) AS rating,
+                    unnest(profile.slots) & slot <> 0 AS in_slot, unnest(profile.rated_at) AS rated) r
+            WHERE rating >= 3) ranked
+        WHERE place <= 10
+        ORDER BY place, (SELECT item_id FROM reel_core.items WHERE item_key = key)) newest_first;
     IF inside IS NULL OR outside IS NULL THEN
         RETURN NULL;
     END IF;

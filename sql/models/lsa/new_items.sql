@@ -47,17 +47,18 @@ BEGIN
     END IF;
     RETURN (
         WITH nearest AS (
-            SELECT new_key, max(score) AS similarity
+            SELECT new_key, max(score) AS similarity,
+                (SELECT item_id FROM reel_core.items WHERE item_key = new_key) AS new_id
             FROM reel_core.basket(
                     profile.user_id, profile.item_keys, profile.ratings, profile.rated_at, 30) key,
                 LATERAL (SELECT new_key, score FROM reel_core.new_item_links
                          WHERE version = this_version AND item_key = key OFFSET 0) l
             WHERE new_key NOT IN (SELECT unnest(profile.item_keys))
-            GROUP BY new_key ORDER BY similarity DESC, new_key LIMIT 50
+            GROUP BY new_key ORDER BY similarity DESC, new_id LIMIT 50
         )
         SELECT (array_agg(new_key), array_agg((similarity / 2::float8 ^ before)::real))
             ::reel_core.candidates
-        FROM (SELECT *, row_number() OVER (ORDER BY similarity DESC, new_key) - 1 AS before
+        FROM (SELECT *, row_number() OVER (ORDER BY similarity DESC, new_id) - 1 AS before
               FROM nearest) ranked);
 END
 $$;

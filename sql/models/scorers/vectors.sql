@@ -82,7 +82,7 @@ BEGIN
             FROM reel_core.sum_of_similar(
                 link, (profile.item_keys, ARRAY(SELECT (unnest(profile.ratings) - 2.5)::real)))
             WHERE item_key NOT IN (SELECT unnest(profile.item_keys))
-            ORDER BY score DESC, item_key LIMIT 3 * link.list_length)
+            ORDER BY score DESC FETCH FIRST (3 * link.list_length) ROWS WITH TIES)
             || ARRAY(SELECT item_key FROM reel_core.charts WHERE version = link.weights_of);
         IF link.live THEN
             promising := promising
