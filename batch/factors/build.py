@@ -12,6 +12,9 @@ from pgreel.errors import PgreelError
 from pgreel.sql.plpython.transfer import Array, Catalogue, Lists, Matrix, unpack
 
 BYTES_PER_ENTRY = 24  # a matrix and one copy of it
+BYTES_PER_BLOCK_ENTRY = 32
+LARGEST_BLOCK = 2_000_000
+SIMILAR_PER_ITEM = 100
 ROWS_PER_FETCH = 10_000
 ELEMENT_OIDS = {"i": 23, "f": 700}
 

@@ -6,17 +6,14 @@ import math
 import numpy as np
 from scipy.linalg import lapack
 
-from pgreel.batch.factors.build import Build
+from pgreel.batch.factors.build import BYTES_PER_BLOCK_ENTRY, LARGEST_BLOCK, SIMILAR_PER_ITEM, Build
 from pgreel.errors import PgreelError
 from pgreel.sql.plpython.blocks import DenseBlock, most_rows, sort_and_cut
 from pgreel.sql.plpython.product import split
-from pgreel.sql.plpython.transfer import Array, Lists, Matrix, join_lists
+from pgreel.sql.plpython.transfer import Array, Lists, Matrix, join_lists, lists_of
 
-SIMILAR_PER_ITEM = 100
 SMALLEST_WEIGHT = 1e-9
 BYTES_PER_KEPT_WEIGHT = 48
-BYTES_PER_BLOCK_ENTRY = 32
-LARGEST_BLOCK = 2_000_000
 
 
 def ease(build: Build) -> None:
@@ -50,10 +47,7 @@ def ease(build: Build) -> None:
         ("similar_lists", positive, SIMILAR_PER_ITEM),
         ("neighbours", positive.T.tocsr(), build.params["k"]),
     ):
-        best = [
-            sort_and_cut(Lists(np.diff(part.indptr), part.indices, part.data), length, size)
-            for part in (weights[rows] for rows in blocks)
-        ]
+        best = [sort_and_cut(lists_of(weights[rows]), length, size) for rows in blocks]
         build.write_lists(table, keys, join_lists(best).matrix(size), keys)
 
 

@@ -3,15 +3,11 @@
 import numpy as np
 import scipy.sparse.linalg
 
-from pgreel.batch.factors.build import Build
+from pgreel.batch.factors.build import BYTES_PER_BLOCK_ENTRY, LARGEST_BLOCK, SIMILAR_PER_ITEM, Build
 from pgreel.sql.plpython.blocks import DenseBlock, most_rows
 from pgreel.sql.plpython.product import split
 from pgreel.sql.plpython.scorers import Vectors
 from pgreel.sql.plpython.transfer import Array, Lists, Matrix, join_lists
-
-SIMILAR_PER_ITEM = 100
-BYTES_PER_BLOCK_ENTRY = 32
-LARGEST_BLOCK = 2_000_000
 
 
 def svd(build: Build) -> None:

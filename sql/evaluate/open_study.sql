@@ -21,8 +21,8 @@ DECLARE
         THEN 100000.0::float8 / greatest((SELECT count(*) FROM reel_core.profiles), 1) ELSE 1 END;
     study integer;
 BEGIN
-    INSERT INTO reel_core.studies (run_id, protocol, as_of, n, max_tests)
-    VALUES (this_run, protocol, as_of, n, max_tests) RETURNING study_id INTO study;
+    INSERT INTO reel_core.studies (run_id, protocol, as_of, n)
+    VALUES (this_run, protocol, as_of, n) RETURNING study_id INTO study;
     IF protocol = 'paper' THEN
         PERFORM reel_core.deal_folds(study, as_of, max_tests);
     ELSE

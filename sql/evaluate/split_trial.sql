@@ -65,7 +65,7 @@ BEGIN
     )
     UPDATE reel_core.trials
     SET done = true,
-        coverage = (SELECT count(DISTINCT key) FILTER (WHERE EXISTS (
+        coverage = (SELECT count(*) FILTER (WHERE EXISTS (
                         SELECT FROM reel_core.study_items i
                         WHERE i.study_id = study.study_id AND i.item_key = key OFFSET 0))
                     FROM (SELECT DISTINCT unnest(listed) AS key FROM lists) shown)

@@ -18,6 +18,7 @@ from pgreel.sql.plpython.transfer import (
     Matrix,
     join_lists,
     list_arguments,
+    lists_of,
     read_catalogue,
 )
 
@@ -92,8 +93,7 @@ def build_neighbours(plpy: Database, version: int) -> bool:
     votes = join_lists(parts).matrix(catalogue.width).T.tocsr()
 
     def vote_arguments(rows: slice) -> list[str]:
-        part = votes[rows]
-        return list_arguments(Lists(np.diff(part.indptr), part.indices, part.data), catalogue.keys)
+        return list_arguments(lists_of(votes[rows]), catalogue.keys)
 
     tasks = list(split(np.diff(votes.indptr), block_size // 8))
     for task, lists in zip(tasks, job.run(vote_arguments, tasks), strict=True):

@@ -25,6 +25,10 @@ class Lists(NamedTuple):
         )
 
 
+def lists_of(matrix: Matrix) -> Lists:
+    return Lists(np.diff(matrix.indptr), matrix.indices, matrix.data)
+
+
 def join_lists(parts: list[Lists]) -> Lists:
     nothing = Lists(np.zeros(0, np.int64), np.zeros(0, np.int32), np.zeros(0, np.float32))
     return Lists(*map(np.concatenate, zip(nothing, *parts, strict=True)))

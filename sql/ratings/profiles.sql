@@ -15,6 +15,7 @@ DECLARE
     clock reel_core.slot_clock;
 BEGIN
     SELECT * INTO profile FROM reel_core.profiles WHERE user_id = viewer;
+    profile.user_id := viewer;  -- also of a newcomer, who may have preferences
     changed := ARRAY(SELECT unnest(item_keys) FROM reel_core.pending WHERE user_id = viewer);
     IF EXISTS (SELECT FROM reel_core.stale_items) THEN
         changed := changed || ARRAY(

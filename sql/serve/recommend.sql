@@ -23,7 +23,6 @@ BEGIN
     PERFORM reel_core.check_id('user_id', viewer);
     PERFORM reel_core.check_request(n, at, context, reel_core.context_keys());
     profile := reel_core.current_profile(viewer);
-    profile.user_id := viewer;  -- also of a newcomer, who may have preferences
     gate := reel_core.open_gate(viewer, profile, at, context);
     IF blend IS NOT NULL THEN
         parts := reel_core.auto_parts(chain, blend, profile, at);

@@ -31,7 +31,7 @@ def _order(script: Path) -> tuple[bool, bool, bool, Path]:
 
 
 def _apply_fast_path(connection: Connection) -> None:
-    """Install the PL/Python functions where this session may. Outdated ones go in any case."""
+    """Install the PL/Python functions if a superuser runs this. Outdated ones always go."""
     scripts = [
         inline_modules(path.read_text("utf-8"), set())
         for path in sorted(FAST_PATH_FOLDER.glob("*.sql"))

@@ -9,8 +9,7 @@ CREATE INDEX ON reel_core.pending (user_id);
 -- Items whose runtime, kind or series changed, with the title that they counted for until then.
 CREATE TABLE reel_core.stale_items (
     item_key integer NOT NULL,
-    old_title_key integer NOT NULL,
-    queued_at timestamptz NOT NULL DEFAULT now()
+    old_title_key integer NOT NULL
 );
 CREATE INDEX ON reel_core.stale_items (item_key);
 

@@ -6,7 +6,6 @@ CREATE TABLE reel_core.studies (
     as_of timestamptz NOT NULL,
     cut timestamptz,  -- null where ratings are held out at random
     n integer NOT NULL,
-    max_tests integer NOT NULL,
     test_users integer,
     stage integer NOT NULL DEFAULT 0,
     best_trial integer,

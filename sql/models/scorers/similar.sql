@@ -23,14 +23,16 @@ BEGIN
 END
 $$;
 
--- The sum of the similar lists of some items, each times its weight: a cheap sketch of a taste.
-CREATE OR REPLACE FUNCTION reel_core.sum_of_similar(link reel_core.link, items reel_core.candidates)
+-- The sum of the similar lists of the rated items, each times its centred rating: a cheap sketch
+-- of a taste.
+CREATE OR REPLACE FUNCTION reel_core.sum_of_similar(link reel_core.link, profile reel_core.profiles)
 RETURNS TABLE (item_key integer, score float8)
 LANGUAGE sql STABLE AS $$
     SELECT key, sum(similarity::float8 * weight)
     FROM (
         SELECT unnest(s.item_keys) AS key, unnest(s.scores) AS similarity, weight
-        FROM (SELECT unnest(items.item_keys) AS watched, unnest(items.scores) AS weight) w,
+        FROM (SELECT unnest(profile.item_keys) AS watched,
+                (unnest(profile.ratings) - 2.5)::real AS weight) w,
             LATERAL (SELECT item_keys, scores FROM reel_core.similar_lists
                      WHERE version = link.weights_of AND item_key = w.watched OFFSET 0) s) spread
     GROUP BY key

@@ -79,8 +79,7 @@ BEGIN
     IF promising IS NULL THEN
         promising := ARRAY(
             SELECT item_key
-            FROM reel_core.sum_of_similar(
-                link, (profile.item_keys, ARRAY(SELECT (unnest(profile.ratings) - 2.5)::real)))
+            FROM reel_core.sum_of_similar(link, profile)
             WHERE item_key NOT IN (SELECT unnest(profile.item_keys))
             ORDER BY score DESC FETCH FIRST (3 * link.list_length) ROWS WITH TIES)
             || ARRAY(SELECT item_key FROM reel_core.charts WHERE version = link.weights_of);
