@@ -6,7 +6,7 @@ from importlib.metadata import version
 from flask import Flask
 from flask_openapi3 import Info, OpenAPI
 
-from pgreel.app import ingest, lists, pool, probes, problems
+from pgreel.app import ingest, lists, pool, probes, problems, users
 from pgreel.database import locate
 
 LARGEST_REQUEST = 8 * 2**20
@@ -25,7 +25,7 @@ def create_app(url: str | None = None, connections: int = 4) -> Flask:
     app.config["MAX_CONTENT_LENGTH"] = LARGEST_REQUEST
     pool.attach(app, url or locate(os.environ.get("PGREEL_DB")).url, connections)
     problems.attach(app)
-    for api in lists.api, ingest.api, probes.api:
+    for api in lists.api, ingest.api, users.api, probes.api:
         app.register_api(api)
     app.add_url_rule("/openapi.json", "openapi", lambda: app.api_doc)
     return app

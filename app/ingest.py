@@ -9,9 +9,9 @@ from werkzeug.exceptions import BadRequest, RequestEntityTooLarge
 
 from pgreel.app import record_schemas
 from pgreel.app.auth import guarded_blueprint
-from pgreel.app.lists import Text
 from pgreel.app.pool import call
 from pgreel.app.problems import documented, problem
+from pgreel.app.queries import Text
 from pgreel.batch.records import Unreadable, to_jsonb
 from pgreel.keys import Scope
 

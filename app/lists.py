@@ -2,43 +2,28 @@
 
 import json
 import uuid
-from typing import Annotated, Any
 
-from flask import Response, request
-from pydantic import AwareDatetime, BaseModel, Field, model_validator
+from flask import Response
+from pydantic import AwareDatetime, BaseModel, Field
 
 from pgreel.app.auth import guarded_blueprint
 from pgreel.app.pool import call
+from pgreel.app.queries import StrictQuery, Text
 from pgreel.keys import Scope
 
 api = guarded_blueprint("lists", Scope.READ)
 
-Text = Annotated[str, Field(min_length=1, max_length=256, pattern=r"^[^\x00]*$")]
 
-
-class ListQuery(BaseModel):
+class ListQuery(StrictQuery):
     n: int = Field(5, ge=1, le=1000)
     model: Text = "auto"
     at: AwareDatetime | None = Field(None, description="The clock; by default, now")
     max_age: int | None = Field(None, ge=0, le=999)
     catalog: Text | None = None
     genres: list[Text] = Field([], description="Any of these; repeat the parameter for each")
-    kinds: list[Text] = []
-    packages: list[Text] = []
+    kinds: list[Text] = Field([])
+    packages: list[Text] = Field([])
     exclude: list[Text] = Field([], description="Item ids to leave out, such as the last page's")
-
-    @model_validator(mode="before")
-    @classmethod
-    def refuse_unknown_and_repeated(cls, values: Any) -> Any:
-        """A mistyped or doubled max_age must not quietly lift a limit."""
-        for name, sent in request.args.lists():
-            if name not in cls.model_fields:
-                raise ValueError(
-                    f"unknown parameter {name!r}; known: {', '.join(cls.model_fields)}"
-                )
-            if len(sent) > 1 and cls.model_fields[name].default != []:
-                raise ValueError(f"{name} is given {len(sent)} times")
-        return values
 
 
 class RecommendationsQuery(ListQuery):

@@ -1,72 +1,12 @@
-import argparse
-import re
-import statistics
-import tempfile
-import time
-from pathlib import Path
+"""pgreel beside its peers, on Linux: `uv run --group bench python -m bench --help`."""
 
-from bench import peers
-from pgreel.batch.files.options import Kind, LoadOptions
-from pgreel.batch.load import load_file
-from pgreel.database import fetch_value, open_connection
-from pgreel.embedded.server import EmbeddedServer
-from pgreel.install import install
+import typer
 
+from bench.neighbours import neighbours
+from bench.realtime import million, throughput
+from bench.replay import replay
 
-def refresh_once(url: str) -> tuple[float, float, float]:
-    """Seconds for the neighbours and for the whole refresh, and its peak memory in MB."""
-    # A new backend, as pg_cron would give it: it imports numpy anew, and its peak is this run's.
-    with open_connection(url) as connection:
-        began = time.perf_counter()
-        connection.execute("CALL reel.refresh('item_knn')")
-        whole = time.perf_counter() - began
-        engine = fetch_value(connection, "SELECT engine FROM reel.models WHERE model = 'item_knn'")
-        if engine != "plpython":
-            raise SystemExit("This server has no PL/Python with numpy and scipy.")
-        neighbours = fetch_value(
-            connection,
-            """SELECT date_part('epoch', took) FROM reel_core.steps
-               WHERE routine = 'item_knn_build' ORDER BY run_id DESC LIMIT 1""",
-        )
-        status = Path(f"/proc/{connection.info.backend_pid}/status").read_text()
-    return neighbours, whole, int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) / 1024
-
-
-def compare(url: str, events: Path, rounds: int) -> None:
-    install(url)
-    with open_connection(url) as connection:
-        report = load_file(connection, events, LoadOptions(Kind.EVENTS))
-        version = connection.info.parameter_status("server_version")
-        print(f"{report.stored:,} events, PostgreSQL {version}, median of {rounds} rounds")
-        peers.prepare(connection)
-        ours, theirs = [], []
-        for _ in range(rounds):
-            connection.execute("CHECKPOINT")
-            ours.append(refresh_once(url))
-            connection.execute("CHECKPOINT")
-            began = time.perf_counter()
-            peers.neighbours_by_implicit(connection, k=100, threads=2)
-            theirs.append(time.perf_counter() - began)
-    neighbours, whole, peaks = zip(*ours, strict=True)
-    own, peer = statistics.median(neighbours), statistics.median(theirs)
-    print(f"neighbours, PL/Python, table to table: {own:.2f} s")
-    print(f"COPY out + implicit + COPY back:       {peer:.2f} s")
-    print(f"pgreel is {peer / own:.2f} times as fast")
-    print(f"the whole refresh: {statistics.median(whole):.1f} s, at most {max(peaks):.0f} MB")
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description="Time pgreel beside implicit, on Linux.")
-    parser.add_argument("events", type=Path, help="any file that `pgreel load events` takes")
-    parser.add_argument("--rounds", type=int, default=3)
-    arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as home:
-        server = EmbeddedServer(Path(home))
-        server.start()
-        try:
-            compare(server.url("postgres"), arguments.events, arguments.rounds)
-        finally:
-            server.stop()
-
-
-main()
+cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for command in neighbours, throughput, million, replay:
+    cli.command()(command)
+cli()

@@ -14,6 +14,7 @@ PARTS = (
     "ratings",
     "models",
     "content",
+    "realtime",
     "runs",
     "studies",
     "serving",

@@ -22,7 +22,8 @@ LANGUAGE sql STABLE AS $$
     SELECT 'evaluate',
         coalesce(nullif(models, '{}'), ARRAY(
             SELECT model FROM reel_core.models
-            WHERE protocol = 'split' OR model NOT IN ('auto', 'trending'))),
+            WHERE model <> 'realtime'
+                AND (protocol = 'split' OR model NOT IN ('auto', 'trending')))),
         at,
         jsonb_build_object('protocol', protocol, 'cut', cut,
             'n', coalesce(n, CASE protocol WHEN 'paper' THEN 5 ELSE 10 END),
@@ -44,6 +45,9 @@ BEGIN
     ELSIF protocol = 'paper' AND (cut IS NOT NULL OR 'auto' = ANY (request.models)) THEN
         PERFORM reel_core.reject('the paper''s protocol has no cut, and cannot test auto',
             'Use the protocol split for those.');
+    ELSIF 'realtime' = ANY (request.models) THEN
+        PERFORM reel_core.reject('realtime changes with every event, so no split can test it',
+            'Compare it in an experiment, or by a replay such as that in bench/.');
     ELSIF cut >= request.as_of THEN
         PERFORM reel_core.reject('cut must be before at', 'What lies between the two is the test.');
     ELSIF (request.options ->> 'n')::integer NOT BETWEEN 1 AND 200

@@ -20,7 +20,7 @@ LANGUAGE sql AS $$
 
     SELECT reel_core.define_parameter(model, 'recency_half_life', 'interval', 'null',
         'A rating weighs half for each of these that it is older than the user''s newest')
-    WHERE scorer <> 'chart';
+    WHERE scorer IN ('votes', 'vectors');
 $$;
 
 CREATE OR REPLACE FUNCTION reel_core.check_models(wanted text[]) RETURNS void

@@ -6,6 +6,7 @@ DECLARE
     clock constant reel_core.slot_clock := reel_core.slot_clock();
     language constant text := reel_core.setting('language');
     parameter reel_core.parameters;
+    restorer jsonb;
     demand text;
 BEGIN
     IF model IS NULL OR model <> ALL (scopes) THEN
@@ -21,7 +22,10 @@ BEGIN
     FOR parameter IN
         SELECT * FROM reel_core.parameters WHERE scope = model AND params ? name ORDER BY name
     LOOP
-        parameter.value := nullif(params -> parameter.name, 'null');
+        -- Where null means "none", a word has to restore the default.
+        restorer := CASE WHEN parameter.kind IN ('lifetime', 'optional interval')
+            THEN '"default"' ELSE 'null' END::jsonb;
+        parameter.value := nullif(params -> parameter.name, restorer);
         IF parameter.value IS NOT NULL THEN
             demand := reel_core.parameter_demand(parameter, parameter.value);
         END IF;
@@ -29,7 +33,7 @@ BEGIN
             PERFORM reel_core.reject(
                 format('%s must be %s, not %s',
                     parameter.name, demand, reel_core.quoted(parameter.value #>> '{}')),
-                'A null restores the default.');
+                format('%s restores the default.', restorer));
         END IF;
         UPDATE reel_core.parameters SET value = parameter.value
         WHERE scope = model AND name = parameter.name;
@@ -46,5 +50,6 @@ BEGIN
 END
 $$;
 COMMENT ON FUNCTION reel.configure IS
-    'Set parameters of a model, which count from its next refresh, or of "operator". '
-    'A null restores the default. Returns the values now in force; reel.settings explains them.';
+    'Set parameters of a model, which count from its next refresh or tick, or of "operator". A null '
+    'restores the default; for realtime''s intervals it means none, and "default" restores. Returns '
+    'the values now in force; reel.settings explains them.';

@@ -4,10 +4,27 @@ SELECT 'attached ' || source, CASE WHEN stored + unchanged = 0 THEN 'warning' EL
 FROM reel_core.loads WHERE kind = 'attached' AND undone_at IS NULL
 
 UNION ALL
-SELECT 'backlog', CASE WHEN min(queued_at) < now() - interval '2 days' THEN 'warning' ELSE 'ok' END,
-    format('%s users have events that are not folded yet', count(DISTINCT user_id)),
-    'Their lists are right, but slower. CALL reel.refresh().'
-FROM reel_core.pending
+SELECT 'backlog',
+    -- Without clips, a nightly refresh is soon enough.
+    CASE WHEN age > CASE WHEN has_clips THEN interval '5 minutes' ELSE interval '2 days' END
+        THEN 'warning' ELSE 'ok' END,
+    format('%s events and %s changed items are not folded yet', events, items)
+        || coalesce('; the oldest has waited ' || date_trunc('second', age), ''),
+    CASE WHEN has_clips THEN 'The realtime model lacks them. ' ELSE 'Lists are right, but slower. ' END
+        || 'Run pgreel worker, or CALL reel.tick() from pg_cron.'
+FROM reel.backlog, LATERAL (
+    SELECT EXISTS (SELECT FROM reel_core.items
+        WHERE (SELECT reel_core.params('realtime') -> 'kinds') ? kind) AS has_clips) catalogue
+
+UNION ALL
+SELECT 'realtime',
+    CASE WHEN refill_after IS NULL AND ticked_at > now() - interval '5 minutes' THEN 'ok'
+        ELSE 'warning' END,
+    concat(CASE WHEN refill_after IS NOT NULL THEN 'being rebuilt; ' END,
+        'the last tick was ', date_trunc('second', greatest(now() - ticked_at, '0')), ' ago'),
+    'Nothing expires without ticks. Run pgreel worker, or CALL reel.tick() from pg_cron.'
+FROM reel_core.realtime_state
+WHERE refill_after IS NOT NULL OR EXISTS (SELECT FROM reel_core.live_items)
 
 UNION ALL
 SELECT 'refused records', CASE WHEN count(*) > 0 THEN 'warning' ELSE 'ok' END,

@@ -38,6 +38,16 @@ LANGUAGE sql STABLE AS $$
         zone LIKE '%/%' AND EXISTS (SELECT FROM pg_timezone_names WHERE lower(name) = lower(zone)))
 $$;
 
+CREATE OR REPLACE FUNCTION reel_core.is_duration(given text) RETURNS boolean
+LANGUAGE plpgsql STABLE STRICT AS $$
+BEGIN
+    -- A bare number would pass as seconds.
+    RETURN given ~ '[[:alpha:]:]' AND given::interval BETWEEN '1 second' AND '1000 years';
+EXCEPTION WHEN data_exception THEN
+    RETURN false;
+END
+$$;
+
 -- What a value of this parameter must be; null where the given one will do.
 CREATE OR REPLACE FUNCTION reel_core.parameter_demand(parameter reel_core.parameters, given jsonb)
 RETURNS text
@@ -58,21 +68,23 @@ BEGIN
         RETURN CASE WHEN shape <> 'boolean' THEN 'true or false' END;
     WHEN 'zone' THEN
         RETURN CASE WHEN NOT reel_core.is_zone(plain) THEN 'a zone such as Europe/Rome, or UTC' END;
-    WHEN 'interval' THEN
-        BEGIN
-            -- A bare number would pass as seconds.
-            IF plain ~ '[[:alpha:]:]' AND plain::interval BETWEEN '1 second' AND '1000 years' THEN
-                RETURN NULL;
-            END IF;
-        EXCEPTION WHEN data_exception THEN
-            NULL;
-        END;
-        RETURN 'a positive interval such as "3 days"';
+    WHEN 'interval', 'optional interval' THEN
+        RETURN CASE WHEN NOT reel_core.is_duration(plain)
+            THEN 'a positive interval such as "3 days"' END;
+    WHEN 'lifetime' THEN
+        RETURN CASE WHEN CASE shape WHEN 'object'
+            THEN EXISTS (SELECT FROM jsonb_each_text(given)
+                WHERE key <> ALL (reel_core.title_kinds()) OR NOT reel_core.is_duration(value))
+            ELSE NOT reel_core.is_duration(plain) END
+        THEN 'a positive interval such as "3 days", or one by kind, such as {"clip": "3 days"}' END;
+    WHEN 'kinds' THEN
+        RETURN CASE WHEN shape <> 'array' OR NOT given <@ to_jsonb(reel_core.title_kinds())
+            THEN 'a list of ' || array_to_string(reel_core.title_kinds(), ', ') END;
     WHEN 'weights' THEN
         IF shape = 'object' AND (
             SELECT bool_or(value > '0') AND bool_and(
                 jsonb_typeof(value) = 'number' AND value BETWEEN '0' AND '1000'
-                AND key IN (SELECT model FROM reel_core.models WHERE scorer IS NOT NULL))
+                AND key IN (SELECT model FROM reel_core.models WHERE steps <> '{}'))
             FROM jsonb_each(CASE WHEN shape = 'object' THEN given END))
         THEN
             RETURN NULL;

@@ -1,13 +1,19 @@
--- One user's ratings of the given titles, from the events up to `as_of`. It reads only events and
--- items, which is why their order of arrival cannot matter. A title with only zaps has a null
--- rating.
+-- The ratings that depend on the given users' items, from the events up to `as_of`. It reads only
+-- events and items, which is why their order of arrival cannot matter. The rating is null for a
+-- title with only zaps, and for an episode, which may have been a title until now.
 CREATE OR REPLACE FUNCTION reel_core.derive_ratings(
-    viewer text, titles integer[], as_of timestamptz, clock reel_core.slot_clock
+    touched reel_core.user_item[], as_of timestamptz, clock reel_core.slot_clock
 ) RETURNS SETOF reel_core.rating
 LANGUAGE sql STABLE AS $$
-    WITH sittings AS (
+    -- OFFSET 0 makes each an index probe, even in a plan made while the tables were empty.
+    WITH titles AS (
+        SELECT DISTINCT user_id, unnest(ARRAY[item_key, coalesce(
+            (SELECT title_key FROM reel_core.items WHERE item_key = t.item_key), item_key)])
+            AS title_key
+        FROM unnest(touched) t
+    ), sittings AS (
         -- A start and its heartbeats are one row; any other event is a row of its own.
-        SELECT i.title_key, i.item_key, i.kind, i.runtime_minutes,
+        SELECT t.user_id, t.title_key, e.item_key, e.kind, e.runtime_minutes,
             min(e.at) AS at, max(e.at) AS last_event_at,
             max(e.seconds) FILTER (WHERE e.type = 'play') AS seconds,
             bool_or(e.type = 'purchase'
@@ -19,18 +25,19 @@ LANGUAGE sql STABLE AS $$
                 CASE e.type WHEN 'like' THEN '5' WHEN 'dislike' THEN '1'
                     ELSE e.rating::float8::numeric::text END
             ]) FILTER (WHERE e.type IN ('rating', 'like', 'dislike')) AS opinion
-        -- OFFSET 0 makes each an index probe, even in a plan made while the tables were empty.
-        FROM (SELECT title_key, item_key, kind, runtime_minutes FROM reel_core.items
-              WHERE title_key = ANY (titles) OFFSET 0) i,
-            LATERAL (SELECT * FROM reel_core.events
-                     WHERE user_id = viewer AND item_key = i.item_key OFFSET 0) e
-        WHERE (e.at IS NULL OR e.at <= as_of)
-            AND e.type NOT IN ('live', 'search', 'browse')
-        GROUP BY i.title_key, i.item_key, i.kind, i.runtime_minutes,
+        FROM titles t LEFT JOIN LATERAL (
+            SELECT i.kind, i.runtime_minutes, e.*
+            FROM reel_core.items i, LATERAL (
+                SELECT item_key, type, at, seconds, rating, playback_id, event_id, digest
+                FROM reel_core.events WHERE user_id = t.user_id AND item_key = i.item_key OFFSET 0) e
+            WHERE i.title_key = t.title_key AND (e.at IS NULL OR e.at <= as_of)
+                AND e.type NOT IN ('live', 'search', 'browse')
+            OFFSET 0) e ON true
+        GROUP BY t.user_id, t.title_key, e.item_key, e.kind, e.runtime_minutes,
             CASE WHEN e.type = 'play' THEN e.playback_id END,
             CASE WHEN e.type <> 'play' OR e.playback_id IS NULL THEN e.digest END
     ), viewings AS (
-        SELECT title_key, item_key <> title_key AS is_episode,
+        SELECT user_id, title_key, item_key <> title_key AS is_episode,
             (max(opinion))[4]::float8 AS opinion,
             greatest(
                 CASE WHEN bool_or(untimed) THEN 4 END,
@@ -46,9 +53,9 @@ LANGUAGE sql STABLE AS $$
             SELECT *, reel_core.slot_bit(at, clock) AS slot,
                 untimed OR opinion IS NOT NULL OR seconds >= 60 AS counts
             FROM sittings OFFSET 0) s
-        GROUP BY title_key, item_key, kind, runtime_minutes
+        GROUP BY user_id, title_key, item_key, kind, runtime_minutes
     )
-    SELECT title_key,
+    SELECT user_id, title_key,
         coalesce(
             max(opinion) FILTER (WHERE NOT is_episode),
             greatest(
@@ -60,33 +67,5 @@ LANGUAGE sql STABLE AS $$
         max(rated_at) FILTER (WHERE rating IS NOT NULL),
         max(last_event_at)
     FROM (SELECT *, coalesce(opinion, implied) AS rating FROM viewings) v
-    GROUP BY title_key
-$$;
-
--- A stored profile with the ratings that depend on the changed items derived again.
-CREATE OR REPLACE FUNCTION reel_core.revise_profile(
-    viewer text, stored reel_core.profiles, changed integer[], as_of timestamptz,
-    clock reel_core.slot_clock
-) RETURNS SETOF reel_core.profiles
-LANGUAGE sql STABLE AS $$
-    SELECT viewer, NULL::bigint, greatest(stored.last_event_at, max(last_event_at)),
-        coalesce(array_agg(item_key) FILTER (WHERE rating IS NOT NULL), '{}'),
-        coalesce(array_agg(rating) FILTER (WHERE rating IS NOT NULL), '{}'),
-        coalesce(array_agg(slots) FILTER (WHERE rating IS NOT NULL), '{}'),
-        coalesce(array_agg(rated_at) FILTER (WHERE rating IS NOT NULL), '{}'),
-        coalesce(string_agg(int4send(item_key), '') FILTER (WHERE rating >= 3), '')
-    FROM (
-        SELECT r.*
-        FROM (
-            SELECT changed || ARRAY(
-                SELECT title_key FROM reel_core.items
-                WHERE item_key = ANY (changed) AND title_key <> item_key) AS titles
-            OFFSET 0) affected,
-        LATERAL (
-            SELECT * FROM reel_core.derive_ratings(viewer, titles, as_of, clock)
-            UNION ALL
-            SELECT *, NULL
-            FROM unnest(stored.item_keys, stored.ratings, stored.slots, stored.rated_at) kept (key)
-            WHERE key NOT IN (SELECT unnest(titles))) r
-        ORDER BY r.item_key) merged
+    GROUP BY user_id, title_key
 $$;

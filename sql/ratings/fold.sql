@@ -5,14 +5,16 @@ LANGUAGE plpgsql
 SET plan_cache_mode = force_generic_plan
 SET enable_seqscan = off
 SET enable_bitmapscan = off
-SET enable_hashagg = off
+SET enable_sort = off
+SET work_mem = '64MB'
 SET jit = off
 AS $$
 DECLARE
     first_user constant text COLLATE "C" := coalesce(after_user, '');
     last_user text COLLATE "C";
     clock reel_core.slot_clock;
-    new_revision bigint;
+    touched reel_core.user_item[];
+    changes reel_core.rating[];
 BEGIN
     PERFORM reel_core.lock('fold');
     IF after_user IS NULL THEN
@@ -25,22 +27,33 @@ BEGIN
         RETURN NULL;
     END IF;
     clock := reel_core.slot_clock();
-    new_revision := nextval('reel_core.profile_revisions');
 
-    -- One snapshot takes the queue's rows and reads the events, so a writer that commits
-    -- meanwhile stays queued for the next pass.
+    -- A writer that commits after this statement stays queued. Its events may be read below
+    -- already, and deriving them again next time changes nothing.
     WITH taken AS (
         DELETE FROM reel_core.pending WHERE user_id > first_user AND user_id <= last_user
         RETURNING user_id, item_keys
-    ), changes AS (
-        SELECT user_id, array_agg(item_key) AS changed,
-            (SELECT p FROM reel_core.profiles p WHERE p.user_id = taken.user_id) AS stored
-        FROM taken, unnest(item_keys) item_key GROUP BY user_id
     )
+    SELECT ARRAY(SELECT (user_id, unnest(item_keys))::reel_core.user_item FROM taken) INTO touched;
+    changes := ARRAY(SELECT r FROM reel_core.derive_ratings(touched, 'infinity', clock) r);
+    PERFORM reel_core.write_profiles(changes);
+    PERFORM reel_core.follow_ratings(changes);
+    RETURN last_user;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION reel_core.write_profiles(changes reel_core.rating[]) RETURNS void
+LANGUAGE plpgsql SET enable_sort = on SET enable_hashagg = off AS $$
+DECLARE
+    new_revision constant bigint := nextval('reel_core.profile_revisions');
+BEGIN
     INSERT INTO reel_core.profiles AS p
-    SELECT c.user_id, new_revision, r.last_event_at, r.item_keys, r.ratings, r.slots, r.rated_at,
-        r.liked
-    FROM changes c, reel_core.revise_profile(c.user_id, c.stored, c.changed, 'infinity', clock) r
+    SELECT (r).user_id, new_revision, (r).last_event_at, (r).item_keys, (r).ratings, (r).slots,
+        (r).rated_at, (r).liked
+    FROM (
+        SELECT reel_core.revise_profile(user_id,
+            (SELECT p FROM reel_core.profiles p WHERE p.user_id = c.user_id), array_agg(c)) AS r
+        FROM unnest(changes) c GROUP BY user_id OFFSET 0) revised
     ON CONFLICT (user_id) DO UPDATE SET
         revision = CASE WHEN (p.item_keys, p.ratings, p.slots, p.rated_at)
             = (excluded.item_keys, excluded.ratings, excluded.slots, excluded.rated_at)
@@ -48,17 +61,16 @@ BEGIN
         last_event_at = excluded.last_event_at, item_keys = excluded.item_keys,
         ratings = excluded.ratings, slots = excluded.slots, rated_at = excluded.rated_at,
         liked = excluded.liked;
-    RETURN last_user;
 END
 $$;
 
 -- Turns each changed item into pending work for those who have watched it.
 CREATE OR REPLACE FUNCTION reel_core.queue_stale_items() RETURNS void
 LANGUAGE sql AS $$
-    WITH taken AS (DELETE FROM reel_core.stale_items RETURNING item_key, old_title_key)
-    INSERT INTO reel_core.pending (user_id, item_keys)
-    SELECT user_id, array_agg(DISTINCT key)
-    FROM (SELECT DISTINCT * FROM taken) stale,
+    WITH taken AS (DELETE FROM reel_core.stale_items RETURNING *)
+    INSERT INTO reel_core.pending (user_id, item_keys, queued_at)
+    SELECT user_id, array_agg(DISTINCT key), min(queued_at)
+    FROM (SELECT item_key, old_title_key, min(queued_at) AS queued_at FROM taken GROUP BY 1, 2) stale,
         LATERAL (SELECT DISTINCT user_id FROM reel_core.events
                  WHERE item_key = stale.item_key AND item_key <> 0) viewers,
         LATERAL (VALUES (stale.item_key), (stale.old_title_key)) AS affected (key)

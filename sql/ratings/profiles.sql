@@ -1,5 +1,20 @@
 -- Plans here are made once, maybe while the tables are empty, so they may only use indexes.
 
+-- A profile with the ratings that depend on the changed items derived again.
+CREATE OR REPLACE FUNCTION reel_core.derive_again(
+    stored reel_core.profiles, changed integer[], as_of timestamptz, clock reel_core.slot_clock
+) RETURNS reel_core.profiles
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    touched constant reel_core.user_item[] :=
+        ARRAY(SELECT (stored.user_id, unnest(changed))::reel_core.user_item);
+    changes constant reel_core.rating[] :=
+        ARRAY(SELECT r FROM reel_core.derive_ratings(touched, as_of, clock) r);
+BEGIN
+    RETURN reel_core.revise_profile(stored.user_id, stored, changes);
+END
+$$;
+
 -- A user's ratings as of now: the stored profile under whatever is still pending. The revision is
 -- null unless the stored profile is current.
 CREATE OR REPLACE FUNCTION reel_core.current_profile(viewer text) RETURNS reel_core.profiles
@@ -12,7 +27,6 @@ AS $$
 DECLARE
     profile reel_core.profiles;
     changed integer[];
-    clock reel_core.slot_clock;
 BEGIN
     SELECT * INTO profile FROM reel_core.profiles WHERE user_id = viewer;
     profile.user_id := viewer;  -- also of a newcomer, who may have preferences
@@ -25,9 +39,7 @@ BEGIN
                     WHERE item_key = seen.item_key OFFSET 0) s);
     END IF;
     IF changed <> '{}' THEN
-        clock := reel_core.slot_clock();
-        SELECT * INTO profile
-        FROM reel_core.revise_profile(viewer, profile, changed, 'infinity', clock);
+        profile := reel_core.derive_again(profile, changed, 'infinity', reel_core.slot_clock());
     END IF;
     RETURN profile;
 END
@@ -49,7 +61,7 @@ BEGIN
         max(at) FILTER (WHERE at <= as_of)
     INTO later, stored.last_event_at
     FROM reel_core.events WHERE user_id = stored.user_id;
-    RETURN (SELECT p FROM reel_core.revise_profile(stored.user_id, stored, later, as_of, clock) p);
+    RETURN reel_core.derive_again(stored, later, as_of, clock);
 END
 $$;
 

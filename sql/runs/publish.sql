@@ -10,6 +10,7 @@ DECLARE
 BEGIN
     PERFORM reel_core.check_integrity(version) FROM unnest(built) version;
     PERFORM reel_core.lock('catalogue');
+    PERFORM reel_core.drop_lists_of_forgotten(built, run.started_at);
     IF run.job_id IS NOT NULL THEN
         SELECT queued_by INTO this_call FROM reel_core.jobs WHERE job_id = run.job_id;
         IF NOT FOUND THEN

@@ -30,7 +30,7 @@ BEGIN
     PERFORM reel_core.add_step(this_run, 'read ' || source, 'sync_attached', load_id)
     FROM (SELECT * FROM reel_core.loads WHERE kind = 'attached' AND undone_at IS NULL
             AND lane = 'refresh' AND job IS NULL ORDER BY load_id) attached;
-    PERFORM reel_core.add_step(this_run, 'fold new events into ratings', 'fold_step', NULL);
+    PERFORM reel_core.add_step(this_run, 'fold new events into ratings', 'tick_step', this_run);
     PERFORM reel_core.add_step(this_run, NULL, 'plan_' || lane, this_run);
     RETURN this_run;
 END

@@ -114,6 +114,3 @@ LANGUAGE sql AS $$
     UPDATE reel_core.runs SET state = 'failed', error = message
     WHERE run_id = this_run AND state = 'running'
 $$;
-
-CREATE OR REPLACE FUNCTION reel_core.fold_step(unused integer, after_user text) RETURNS text
-LANGUAGE sql AS $$ SELECT reel_core.fold(after_user) $$;

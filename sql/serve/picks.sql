@@ -100,6 +100,7 @@ BEGIN
         picks := picks || CASE
             WHEN link.model IS NULL THEN reel_core.pick_from_catalogue(gate, missing)
             WHEN link.scorer = 'chart' THEN reel_core.pick_from_chart(link, gate, missing)
+            WHEN link.scorer = 'live_chart' THEN reel_core.pick_from_live_chart(gate, missing)
             WHEN seed IS NULL THEN reel_core.pick_for_profile(link, profile, gate, missing)
             ELSE reel_core.pick_best(reel_core.similar_to(link, seed), link.model, gate, missing)
         END;

@@ -26,9 +26,10 @@ BEGIN
         clock := reel_core.slot_clock();
         current_slot := reel_core.slot_bit(at, clock);
     END IF;
-    SELECT coalesce(array_agg(key), '{}'), array_agg(rating) INTO part.item_keys, part.ratings
+    SELECT coalesce(array_agg(key), '{}'), array_agg(rating), array_agg(rated)
+    INTO part.item_keys, part.ratings, part.rated_at
     FROM (SELECT unnest(profile.item_keys) AS key, unnest(profile.ratings) AS rating,
-            unnest(profile.slots) AS slots) r
+            unnest(profile.slots) AS slots, unnest(profile.rated_at) AS rated) r
     WHERE rating >= 3 AND (NOT shared OR slots & current_slot <> 0);
     RETURN part;
 END
@@ -60,7 +61,7 @@ BEGIN
             coalesce(model.reason, CASE pick.source WHEN 'preferences'
                 THEN 'Matches your preferences'
                 ELSE 'From the catalogue' END), NULL::text);
-        IF model.scorer <> 'chart' THEN
+        IF model.scorer NOT IN ('chart', 'live_chart') THEN
             IF seed IS NULL THEN
                 EXECUTE format('SELECT * FROM reel_core.%I($1, $2, $3)', model.scorer || '_support')
                 INTO support USING model, nameable, pick.item_key;

@@ -1,3 +1,22 @@
+-- The models behind an item's list. Under auto, a clip gets realtime's.
+CREATE OR REPLACE FUNCTION reel_core.similar_chain(model text, seed integer)
+RETURNS reel_core.link[]
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    live reel_core.link[];
+BEGIN
+    IF model = 'realtime' OR (model = 'auto' AND EXISTS (SELECT FROM reel_core.live_items)
+        AND (SELECT kind FROM reel_core.items WHERE item_key = seed)
+            = ANY ((reel_core.realtime_state()).kinds))
+    THEN
+        live := reel_core.realtime_links();
+        RETURN live[1] || reel_core.serving_links('{lsa}') || live[2]
+            || reel_core.serving_links(reel_core.chain_names(model, NULL));
+    END IF;
+    RETURN reel_core.serving_links(reel_core.chain_names(model, NULL));
+END
+$$;
+
 -- See reel.recommend for STABLE and the settings.
 CREATE OR REPLACE FUNCTION reel.similar_items(
     item_id text, n integer DEFAULT 5, model text DEFAULT 'auto', at timestamptz DEFAULT now(),
@@ -14,7 +33,7 @@ DECLARE
     -- No item has the key 0, so one that is not known yet gets the fallbacks.
     seed constant integer :=
         coalesce((SELECT i.title_key FROM reel_core.items i WHERE i.item_id = wanted), 0);
-    chain constant reel_core.link[] := reel_core.serving_links(reel_core.chain_names(model, NULL));
+    chain constant reel_core.link[] := reel_core.similar_chain(model, seed);
     viewer text COLLATE "C";
     profile reel_core.profiles;
     gate reel_core.gate;

@@ -89,13 +89,11 @@ def test_the_worker_publishes_nothing_of_a_refresh_that_was_rolled_back(rated, s
 
 def test_one_call_rolls_back_a_refresh_and_the_workers_share_of_it(rated):
     rated.build("svd")
-    before = rated.rows("SELECT * FROM reel.models ORDER BY model"), rated.recommend("u1", 9, "svd")
+    built = "SELECT * FROM reel.models WHERE model <> 'realtime' ORDER BY model"
+    before = rated.rows(built), rated.recommend("u1", 9, "svd")
     rated.configure("svd", factors=2)
     rated.build("svd")
     assert rated.value("SELECT reel.rollback()") == ["popular", "svd", "trending"]
-    assert (
-        rated.rows("SELECT * FROM reel.models ORDER BY model"),
-        rated.recommend("u1", 9, "svd"),
-    ) == before
+    assert (rated.rows(built), rated.recommend("u1", 9, "svd")) == before
     with pytest.raises(psycopg.errors.ObjectNotInPrerequisiteState, match="no earlier version"):
         rated.execute("SELECT reel.rollback()")

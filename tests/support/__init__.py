@@ -1,3 +1,3 @@
 import pytest
 
-pytest.register_assert_rewrite("support.reel", "support.samples")
+pytest.register_assert_rewrite("support.realtime", "support.reel", "support.samples")

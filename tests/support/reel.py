@@ -88,6 +88,12 @@ class Reel:
     def fold(self):
         fold(self.connection)
 
+    def tick(self, at=None):
+        self.execute("CALL reel.tick(coalesce(to_timestamp(%s::float8), now()))", [at])
+
+    def forget(self, user):
+        return self.value("SELECT reel.forget_user(%s)", user)
+
     def refresh(self, model=None, at=None, force=False):
         self.execute(
             "CALL reel.refresh(%s, coalesce(%s::timestamptz, now()), %s)", [model, at, force]

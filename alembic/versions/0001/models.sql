@@ -1,7 +1,7 @@
 -- sql/models/*/register.sql fills in all but the versions.
 CREATE TABLE reel_core.models (
     model text PRIMARY KEY,
-    scorer text,  -- chart, votes or vectors; null for auto
+    scorer text,  -- chart, votes, vectors or pairs; null for auto
     steps text[] NOT NULL,
     fallbacks text[] NOT NULL,
     reason text NOT NULL,

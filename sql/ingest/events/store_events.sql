@@ -8,12 +8,13 @@ SET jit = off
 SET work_mem = '64MB'
 AS $$
 DECLARE
-    refused reel_core.refusal[] :=
-        ARRAY(SELECT (line, cause, record)::reel_core.refusal FROM unnest(batch)
-            WHERE cause IS NOT NULL);
+    refused reel_core.refusal[];
     stored bigint;
 BEGIN
     PERFORM reel_core.lock_shared('events');
+    batch := reel_core.screen_events(batch);
+    refused := ARRAY(
+        SELECT (line, cause, record)::reel_core.refusal FROM unnest(batch) WHERE cause IS NOT NULL);
     PERFORM reel_core.create_items(
         ARRAY(SELECT DISTINCT item_id FROM unnest(batch) WHERE cause IS NULL));
 

@@ -14,6 +14,10 @@ $$;
 CREATE OR REPLACE FUNCTION reel_core.item_kinds() RETURNS text[]
 LANGUAGE sql IMMUTABLE AS $$ SELECT ARRAY['movie', 'series', 'episode', 'programme', 'clip'] $$;
 
+-- The kinds that are rated and listed. An episode counts for its series.
+CREATE OR REPLACE FUNCTION reel_core.title_kinds() RETURNS text[]
+LANGUAGE sql IMMUTABLE AS $$ SELECT array_remove(reel_core.item_kinds(), 'episode') $$;
+
 -- One field's value as it will be stored (a JSON null clears), or why it cannot be.
 CREATE OR REPLACE FUNCTION reel_core.parse_item_field(
     field text, given jsonb, zone text, OUT value jsonb, OUT fault text

@@ -40,6 +40,12 @@ LANGUAGE sql AS $$
         INSERT INTO reel_core.stale_items (item_key, old_title_key)
         SELECT item_key, old_title_key FROM changed
         WHERE replaced ?| ARRAY['runtime_minutes', 'kind', 'series_key']
+        UNION ALL
+        -- An item's life in the realtime model starts with its availability.
+        SELECT part.item_key, part.title_key
+        FROM changed c JOIN reel_core.births USING (item_key)
+        JOIN reel_core.items part ON part.title_key = c.item_key
+        WHERE c.replaced ? 'available_from'
     )
     SELECT (was).item_key, replaced FROM compared
 $$;

@@ -29,7 +29,8 @@ $$;
 CREATE OR REPLACE FUNCTION reel_core.has_content() RETURNS boolean
 LANGUAGE sql STABLE AS $$ SELECT EXISTS (SELECT FROM reel_core.item_terms WHERE terms <> '{}') $$;
 
--- The wanted models and all that they draw on. lsa is a fallback only where it can be built.
+-- What to build: the wanted models and all that they draw on. lsa is a fallback only where it can
+-- be built.
 CREATE OR REPLACE FUNCTION reel_core.needed_models(wanted text[], tuned jsonb) RETURNS text[]
 LANGUAGE sql STABLE AS $$
     SELECT ARRAY(
@@ -39,7 +40,7 @@ LANGUAGE sql STABLE AS $$
                 THEN reel_core.params('auto', tuned) -> 'weights' END
                 AS weights) blend,
             unnest(reel_core.chain_names(model, weights)) name
-        WHERE name <> 'lsa' OR name = model OR weights ? name
-            OR (reel_core.has_content() AND reel_core.setting('worker')::boolean)
+        WHERE name <> 'realtime' AND (name <> 'lsa' OR name = model OR weights ? name
+            OR (reel_core.has_content() AND reel_core.setting('worker')::boolean))
         ORDER BY name)
 $$;

@@ -5,6 +5,9 @@ LANGUAGE plpgsql STABLE AS $$
 DECLARE
     list reel_core.candidates;
 BEGIN
+    IF link.scorer = 'pairs' THEN
+        RETURN reel_core.pairs_similar(watched);
+    END IF;
     SELECT item_keys, scores INTO list FROM reel_core.similar_lists
     WHERE version = link.weights_of AND item_key = watched;
     IF link.scorer = 'vectors' THEN

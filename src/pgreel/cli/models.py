@@ -1,24 +1,19 @@
-"""refresh, tune, rollback and worker."""
+"""refresh, tune, rollback and tick."""
 
-import time
 from typing import Annotated
 
-import psycopg
 import typer
 from psycopg.types.json import Jsonb
 
-from pgreel.batch.worker import drive
-from pgreel.cli.output import AsJson, describe_error, say, show_json, show_rows, tell
-from pgreel.cli.runs import relay, run_request
-from pgreel.cli.target import Database, find_target, writing
+from pgreel.cli.output import AsJson, say, show_json, show_rows
+from pgreel.cli.runs import run_request
+from pgreel.cli.target import Database, writing
 from pgreel.cli.times import At, read_time
-from pgreel.database import Connection, connect, fetch_rows, fetch_value
-from pgreel.errors import PgreelError
+from pgreel.database import Connection, fetch_rows, fetch_value
 
 commands = typer.Typer()
 
 Force = Annotated[bool, typer.Option("--force", help="Replace a model of newer data.")]
-IDLE_SECONDS = 2
 
 
 def _build(
@@ -78,29 +73,8 @@ def rollback(
 
 
 @commands.command()
-def worker(
-    context: typer.Context,
-    once: Annotated[bool, typer.Option("--once", help="Exit when no job can be taken.")] = False,
-    db: Database = None,
-) -> None:
-    """Take the jobs that SQL calls have queued: all that needs svd, lsa or ease."""
-    target = find_target(context, db)
-    tell(f"Writing to {target.label}")
-    connect(target).close()  # a wrong target is an error; one that goes away later is waited for
-    while True:
-        try:
-            with connect(target) as connection:
-                connection.add_notice_handler(relay)
-                while (
-                    run_id := fetch_value(connection, "SELECT reel_core.take_job()")
-                ) or not once:
-                    if run_id:
-                        drive(connection, run_id)
-                    else:
-                        time.sleep(IDLE_SECONDS)
-                return
-        except (PgreelError, psycopg.Error, MemoryError) as error:
-            if once:
-                raise
-            tell(f"Error: {describe_error(error)}")
-            time.sleep(IDLE_SECONDS)
+def tick(context: typer.Context, at: At = None, db: Database = None) -> None:
+    """Fold in the events that have arrived, and expire what is old."""
+    with writing(context, db) as connection:
+        instant = read_time(connection, at) if at else None
+        connection.execute("CALL reel.tick(coalesce(%s, now()))", [instant])

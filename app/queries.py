@@ -1,0 +1,23 @@
+"""What all routes' parameters have in common."""
+
+from typing import Annotated, Any
+
+from flask import request
+from pydantic import BaseModel, Field, model_validator
+
+Text = Annotated[str, Field(min_length=1, max_length=256, pattern=r"^[^\x00]*$")]
+
+
+class StrictQuery(BaseModel):
+    @model_validator(mode="before")
+    @classmethod
+    def refuse_unknown_and_repeated(cls, values: Any) -> Any:
+        """A mistyped or doubled max_age must not quietly lift a limit."""
+        for name, sent in request.args.lists():
+            if name not in cls.model_fields:
+                raise ValueError(
+                    f"unknown parameter {name!r}; known: {', '.join(cls.model_fields)}"
+                )
+            if len(sent) > 1 and cls.model_fields[name].default != []:
+                raise ValueError(f"{name} is given {len(sent)} times")
+        return values

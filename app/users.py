@@ -1,0 +1,24 @@
+"""A user's own data."""
+
+from pydantic import BaseModel
+
+from pgreel.app.auth import guarded_blueprint
+from pgreel.app.pool import call
+from pgreel.app.queries import StrictQuery, Text
+from pgreel.keys import Scope
+
+api = guarded_blueprint("users", Scope.ADMIN)
+
+
+class UserQuery(StrictQuery):
+    user_id: Text
+
+
+class Erasure(BaseModel):
+    erased_events: int
+
+
+@api.delete("/users", responses={200: Erasure})
+def forget_user(query: UserQuery) -> dict[str, int]:
+    """Erase all that is stored of a user"""
+    return {"erased_events": call("SELECT reel.forget_user(%s)", query.user_id)}

@@ -1,0 +1,93 @@
+-- An item's partners, each with c_ij / c_ii and the cosine: those in `among`, or with null, all.
+CREATE OR REPLACE FUNCTION reel_core.partners(item reel_core.live_items, among integer[])
+RETURNS TABLE (item_key integer, share float8, cosine float8)
+LANGUAGE sql STABLE AS $$
+    SELECT key, sum(reel_core.scaled(weight, bucket, item.level)),
+        sum(reel_core.scaled(weight, bucket,
+            (item.level + (SELECT level FROM reel_core.live_items WHERE item_key = key)) / 2))
+    FROM (
+        SELECT high_key AS key, weight, bucket FROM reel_core.pairs
+        WHERE among IS NULL AND low_key = item.item_key AND high_key > item.item_key
+        UNION ALL
+        SELECT low_key, weight, bucket FROM reel_core.pairs
+        WHERE among IS NULL AND high_key = item.item_key AND high_key > low_key
+        UNION ALL
+        SELECT key, weight, bucket
+        FROM unnest(among) key, LATERAL (
+            SELECT weight, bucket FROM reel_core.pairs
+            WHERE low_key = least(key, item.item_key) AND high_key = greatest(key, item.item_key)
+            OFFSET 0) buckets) coviews
+    GROUP BY key
+$$;
+
+-- What a request scores: all of an item's partners, or those on a hit's shortlist.
+CREATE OR REPLACE FUNCTION reel_core.likely_partners(watched integer)
+RETURNS TABLE (item_key integer, share float8, cosine float8)
+LANGUAGE sql STABLE AS $$
+    SELECT p.*
+    FROM (SELECT i AS item, (SELECT item_keys FROM reel_core.shortlists WHERE item_key = watched)
+          FROM reel_core.live_items i WHERE item_key = watched OFFSET 0) seed,
+        reel_core.partners(item, item_keys) p
+$$;
+
+-- A hit's shortlist takes in every partner whose count has changed, and is cut to the best when it
+-- has doubled. Cosines also drift as partners' audiences change, so all are scored again after as
+-- many changes as there are partners, or when half the list has expired.
+CREATE OR REPLACE FUNCTION reel_core.keep_shortlists(changes reel_core.pair_change[]) RETURNS void
+LANGUAGE plpgsql SET enable_sort = on AS $$
+DECLARE
+    hits constant integer[] := ARRAY(
+        SELECT key FROM (SELECT DISTINCT unnest(ARRAY[low_key, high_key]) AS key
+                         FROM unnest(changes) OFFSET 0) touched
+        WHERE (SELECT pairings FROM reel_core.live_items WHERE item_key = key) > 1000
+            OR (SELECT true FROM reel_core.shortlists WHERE item_key = key));
+    hit record;
+    item reel_core.live_items;
+    list reel_core.shortlists;
+BEGIN
+    IF hits = '{}' THEN
+        RETURN;
+    END IF;
+    FOR hit IN
+        SELECT key, array_agg(partner) FILTER (WHERE weight > 0 AND partner <> key) AS gained,
+            array_agg(partner) FILTER (WHERE weight < 0) AS fallen, count(*) AS changed
+        FROM (SELECT unnest(ARRAY[low_key, high_key]) AS key,
+                  unnest(ARRAY[high_key, low_key]) AS partner, weight
+              FROM unnest(changes) OFFSET 0) sides
+        WHERE key IN (SELECT unnest(hits)) IS TRUE GROUP BY key
+    LOOP
+        SELECT * INTO item FROM reel_core.live_items WHERE item_key = hit.key;
+        DELETE FROM reel_core.shortlists WHERE item_key = hit.key RETURNING * INTO list;
+        CONTINUE WHEN (item.pairings > 1000) IS NOT TRUE;
+        list.changes := list.changes + hit.changed;
+        list.item_keys := ARRAY(
+            SELECT key FROM (SELECT DISTINCT unnest(list.item_keys || hit.gained) AS key) listed
+            WHERE (key IN (SELECT unnest(hit.fallen))) IS NOT TRUE OR (
+                SELECT true FROM reel_core.pairs
+                WHERE low_key = least(key, hit.key) AND high_key = greatest(key, hit.key) LIMIT 1));
+        IF list.partners IS NULL OR list.changes > greatest(list.partners, 1000)
+            OR cardinality(list.item_keys) < least(list.partners / 2, 75)
+        THEN
+            list := reel_core.best_partners(item, NULL);
+        ELSIF cardinality(list.item_keys) > 400 THEN
+            list.item_keys := (reel_core.best_partners(item, list.item_keys)).item_keys;
+        END IF;
+        INSERT INTO reel_core.shortlists VALUES (list.*);
+    END LOOP;
+END
+$$;
+
+-- The 150 best by cosine, which similar_items ranks by, and the 50 most co-viewed, for recommend.
+CREATE OR REPLACE FUNCTION reel_core.best_partners(item reel_core.live_items, among integer[])
+RETURNS reel_core.shortlists
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (
+        WITH scored AS MATERIALIZED (SELECT * FROM reel_core.partners(item, among))
+        SELECT (item.item_key, (SELECT count(*) FROM scored), 0, ARRAY(
+            (SELECT item_key FROM scored ORDER BY cosine DESC, item_key DESC LIMIT 150)
+            UNION
+            (SELECT item_key FROM scored ORDER BY share DESC, item_key DESC LIMIT 50)
+        ))::reel_core.shortlists);
+END
+$$;

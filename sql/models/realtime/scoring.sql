@@ -1,0 +1,111 @@
+-- The model, and the chart of what is being watched now. Neither has versions.
+CREATE OR REPLACE FUNCTION reel_core.realtime_links() RETURNS reel_core.link[]
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN ARRAY(
+        SELECT (model, CASE model WHEN 'trending' THEN 'live_chart' ELSE scorer END, reason, NULL,
+            NULL, reel_core.params('realtime'), NULL, true)::reel_core.link
+        FROM reel_core.models WHERE model IN ('realtime', 'trending') ORDER BY model);
+END
+$$;
+
+CREATE OR REPLACE FUNCTION reel_core.pairs_similar(watched integer) RETURNS reel_core.candidates
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (
+        SELECT (array_agg(item_key), array_agg(cosine::real))::reel_core.candidates
+        FROM reel_core.likely_partners(watched) WHERE cosine > 1e-30);
+END
+$$;
+
+-- A profile's newest living views. Each fades by its age at the model's newest view, so that a
+-- quiet spell changes no list.
+CREATE OR REPLACE FUNCTION reel_core.recent_views(link reel_core.link, profile reel_core.profiles)
+RETURNS reel_core.candidates
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    state constant reel_core.realtime_state := reel_core.realtime_state();
+    newest constant timestamptz := (
+        SELECT viewed_at FROM reel_core.feedback ORDER BY expires_at DESC, viewed_at DESC LIMIT 1);
+BEGIN
+    RETURN (
+        SELECT (array_agg(item_key), array_agg((2 ^ -least(60, greatest(0,
+            date_part('epoch', newest - viewed_at) / state.half_life)))::real))::reel_core.candidates
+        FROM reel_core.living_views(state, profile, (link.params ->> 'recent_views')::integer));
+END
+$$;
+
+-- A candidate's score is the sum, over the recent views, of the share of their viewers who have
+-- watched it too.
+CREATE OR REPLACE FUNCTION reel_core.pairs_score(link reel_core.link, profile reel_core.profiles)
+RETURNS reel_core.candidates
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    recent constant reel_core.candidates := reel_core.recent_views(link, profile);
+BEGIN
+    RETURN (
+        SELECT (array_agg(item_key), array_agg(score::real))::reel_core.candidates
+        FROM (
+            SELECT p.item_key, sum(weight * share) AS score
+            FROM (SELECT unnest(recent.item_keys) AS key, unnest(recent.scores) AS weight) viewed,
+                reel_core.likely_partners(key) p
+            GROUP BY p.item_key) totals
+        WHERE score > 1e-30);
+END
+$$;
+
+CREATE OR REPLACE FUNCTION reel_core.pairs_support(
+    link reel_core.link, profile reel_core.profiles, candidate integer
+) RETURNS reel_core.candidates
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    recent constant reel_core.candidates := reel_core.recent_views(link, profile);
+BEGIN
+    RETURN (
+        SELECT (array_agg(key), array_agg((weight * share)::real))::reel_core.candidates
+        FROM (SELECT unnest(recent.item_keys) AS key, unnest(recent.scores) AS weight) viewed,
+            LATERAL (SELECT i FROM reel_core.live_items i WHERE item_key = key OFFSET 0) live,
+            reel_core.partners(i, ARRAY[candidate])
+        WHERE weight * share > 1e-30);
+END
+$$;
+
+-- The items with the largest living audience, each as a share of the largest.
+CREATE OR REPLACE FUNCTION reel_core.pick_from_live_chart(gate reel_core.gate, n integer)
+RETURNS reel_core.pick[]
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    top constant float8 := (SELECT max(level) FROM reel_core.live_items);
+BEGIN
+    RETURN ARRAY(
+        SELECT (item_key, item_id, title, 2 ^ greatest(level - top, -100), 'trending')
+            ::reel_core.pick
+        FROM (
+            SELECT i.*, level
+            FROM (SELECT item_key AS key, level FROM reel_core.live_items
+                  ORDER BY level DESC LIMIT 5000) leaders,
+                LATERAL (SELECT item_key, item_id, title FROM reel_core.eligible_items(gate)
+                         WHERE item_key = key OFFSET 0) i
+            ORDER BY level DESC FETCH FIRST (n) ROWS WITH TIES) best
+        ORDER BY level DESC, item_id LIMIT n);
+END
+$$;
+
+-- What recommend blends: co-views with the recent views, and the current audience.
+CREATE OR REPLACE FUNCTION reel_core.realtime_parts(link reel_core.link, profile reel_core.profiles)
+RETURNS reel_core.part[]
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    coviewed constant reel_core.candidates := reel_core.pairs_score(link, profile);
+    top constant float8 := (SELECT max(level) FROM reel_core.live_items);
+BEGIN
+    RETURN ARRAY(
+        SELECT ('realtime', 1, coviewed.item_keys, coviewed.scores)::reel_core.part
+        WHERE coviewed.item_keys IS NOT NULL
+        UNION ALL
+        SELECT ('trending', (link.params ->> 'trend_weight')::float8, array_agg(item_key),
+            array_agg((2 ^ greatest(level - top, -100))::real))::reel_core.part
+        FROM (SELECT item_key, level FROM reel_core.live_items ORDER BY level DESC LIMIT 100) head
+        HAVING count(*) > 0);
+END
+$$;

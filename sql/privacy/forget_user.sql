@@ -1,0 +1,95 @@
+CREATE OR REPLACE FUNCTION reel_core.user_hash(viewer text) RETURNS bytea
+LANGUAGE sql STABLE AS $$ SELECT sha256(convert_to(viewer, 'UTF8')) $$;
+
+CREATE OR REPLACE FUNCTION reel.forget_user(user_id text) RETURNS bigint
+LANGUAGE plpgsql SET jit = off AS $$
+#variable_conflict use_column
+DECLARE
+    viewer constant text COLLATE "C" := forget_user.user_id;
+    touched reel_core.user_item[];
+    erased bigint;
+    newest timestamptz;
+BEGIN
+    PERFORM reel_core.check_id('user_id', viewer);
+    PERFORM reel_core.lock_politely('events');
+    PERFORM reel_core.lock('catalogue');
+    PERFORM reel_core.lock('fold');
+
+    WITH deleted AS (DELETE FROM reel_core.events WHERE user_id = viewer RETURNING item_key, at)
+    SELECT count(*), max(at), ARRAY(
+        SELECT (viewer, item_key)::reel_core.user_item
+        FROM (SELECT item_key FROM deleted
+              UNION SELECT item_key FROM reel_core.feedback WHERE user_id = viewer) known)
+    INTO erased, newest, touched FROM deleted;
+    INSERT INTO reel_core.forgotten_users AS f
+    VALUES (reel_core.user_hash(viewer), greatest(clock_timestamp(), newest))
+    ON CONFLICT (user_hash) DO UPDATE
+    SET forgotten_at = greatest(f.forgotten_at, excluded.forgotten_at);
+
+    PERFORM reel_core.delete_user_rows(viewer);
+    PERFORM reel_core.follow_ratings(ARRAY(
+        SELECT r FROM reel_core.derive_ratings(touched, 'infinity', reel_core.slot_clock()) r));
+    RETURN erased;
+END
+$$;
+COMMENT ON FUNCTION reel.forget_user IS
+    'Erase all that is stored of a user, and take their views out of the realtime model. Their '
+    'events up to now are refused if they come again. Returns the number of events erased.';
+
+CREATE OR REPLACE FUNCTION reel_core.delete_user_rows(viewer text) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+    name text;
+BEGIN
+    FOREACH name IN ARRAY '{event_claims, pending, profiles, households, preferences,
+        study_profiles, trial_scores}'::text[]
+    LOOP
+        EXECUTE format('DELETE FROM reel_core.%I WHERE user_id = $1', name) USING viewer;
+    END LOOP;
+    DELETE FROM reel_core.top_lists
+    WHERE version = ANY (ARRAY(SELECT version FROM reel_core.versions)) AND user_id = viewer;
+    DELETE FROM reel_core.refusals WHERE reel_core.names_user(record, viewer);
+END
+$$;
+
+-- In a record whose user cannot be told, the id counts wherever it stands as a word.
+CREATE OR REPLACE FUNCTION reel_core.names_user(record jsonb, viewer text) RETURNS boolean
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT CASE WHEN jsonb_typeof(record -> 'user_id') IN ('string', 'number')
+        THEN record ->> 'user_id' = viewer
+        ELSE record #>> '{}' ~ ('(?<![[:alnum:]])'
+            || regexp_replace(viewer, '[^[:alnum:]\u0080-\U0010FFFF]', '\\\&', 'g')
+            || '(?![[:alnum:]])')
+    END
+$$;
+
+-- Refuses, and keeps no trace of, the events that are as old as their user's erasure.
+CREATE OR REPLACE FUNCTION reel_core.screen_events(batch reel_core.parsed_event[])
+RETURNS reel_core.parsed_event[]
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    IF NOT EXISTS (SELECT FROM reel_core.forgotten_users) THEN
+        RETURN batch;
+    END IF;
+    RETURN ARRAY(
+        SELECT CASE
+            WHEN coalesce(e.at, '-infinity') <= (
+                SELECT forgotten_at FROM reel_core.forgotten_users
+                WHERE user_hash = reel_core.user_hash(e.user_id))
+            THEN jsonb_populate_record(NULL::reel_core.parsed_event,
+                jsonb_build_object('line', e.line, 'cause', 'the user has been erased since'))
+            ELSE e END
+        FROM unnest(batch) e);
+END
+$$;
+
+-- A build may have listed a user who was erased while it ran.
+CREATE OR REPLACE FUNCTION reel_core.drop_lists_of_forgotten(built integer[], since timestamptz)
+RETURNS void
+LANGUAGE sql AS $$
+    DELETE FROM reel_core.top_lists t
+    WHERE EXISTS (SELECT FROM reel_core.forgotten_users WHERE forgotten_at >= since)
+        AND version = ANY (built) AND EXISTS (
+            SELECT FROM reel_core.forgotten_users
+            WHERE user_hash = reel_core.user_hash(t.user_id) AND forgotten_at >= since)
+$$;

@@ -1,0 +1,43 @@
+-- A profile with some ratings replaced, added, or removed (those that are null). It has no revision.
+CREATE OR REPLACE FUNCTION reel_core.revise_profile(
+    viewer text, stored reel_core.profiles, changes reel_core.rating[]
+) RETURNS reel_core.profiles
+LANGUAGE plpgsql IMMUTABLE AS $$
+DECLARE
+    change constant reel_core.rating := changes[1];
+    -- Keys are in order, so width_bucket is a binary search.
+    place constant integer := coalesce(width_bucket(change.item_key, stored.item_keys), 0);
+    is_known constant boolean := (stored.item_keys[place] = change.item_key) IS TRUE;
+    before constant integer := place - is_known::integer;
+BEGIN
+    -- A tick mostly brings one view. Splicing it in costs little, however long the profile is.
+    IF cardinality(changes) = 1 AND change.rating IS NOT NULL
+        AND (NOT is_known OR (stored.ratings[place] >= 3) = (change.rating >= 3))
+    THEN
+        RETURN (viewer, NULL::bigint, greatest(stored.last_event_at, change.last_event_at),
+            stored.item_keys[:before] || change.item_key || stored.item_keys[place + 1:],
+            stored.ratings[:before] || change.rating || stored.ratings[place + 1:],
+            stored.slots[:before] || change.slots || stored.slots[place + 1:],
+            stored.rated_at[:before] || change.rated_at || stored.rated_at[place + 1:],
+            coalesce(stored.liked, '') || CASE WHEN change.rating >= 3 AND NOT is_known
+                THEN int4send(change.item_key) ELSE '' END)::reel_core.profiles;
+    END IF;
+
+    RETURN (
+        SELECT (viewer, NULL, greatest(stored.last_event_at, max(last_event_at)),
+            coalesce(array_agg(item_key) FILTER (WHERE rating IS NOT NULL), '{}'),
+            coalesce(array_agg(rating) FILTER (WHERE rating IS NOT NULL), '{}'),
+            coalesce(array_agg(slots) FILTER (WHERE rating IS NOT NULL), '{}'),
+            coalesce(array_agg(rated_at) FILTER (WHERE rating IS NOT NULL), '{}'),
+            coalesce(string_agg(int4send(item_key), '') FILTER (WHERE rating >= 3), '')
+        )::reel_core.profiles
+        FROM (
+            SELECT item_key, rating, slots, rated_at, last_event_at FROM unnest(changes)
+            UNION ALL
+            SELECT *, NULL
+            FROM (SELECT unnest(stored.item_keys) AS key, unnest(stored.ratings),
+                    unnest(stored.slots), unnest(stored.rated_at)) kept
+            WHERE key NOT IN (SELECT item_key FROM unnest(changes))
+            ORDER BY item_key) merged);
+END
+$$;

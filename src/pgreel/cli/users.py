@@ -1,0 +1,18 @@
+"""A user's own data."""
+
+import typer
+
+from pgreel.cli.output import say
+from pgreel.cli.target import Database, writing
+from pgreel.database import fetch_value
+
+commands = typer.Typer()
+
+
+@commands.command()
+def forget(context: typer.Context, user: str, db: Database = None) -> None:
+    """Erase all that is stored of a user."""
+    with writing(context, db) as connection:
+        say(
+            f"Erased, with {fetch_value(connection, 'SELECT reel.forget_user(%s)', user):,} events."
+        )

@@ -1,0 +1,62 @@
+import threading
+import time
+from collections.abc import Callable
+from typing import Annotated
+
+import psycopg
+import typer
+
+from pgreel.batch.worker import drive
+from pgreel.cli.output import describe_error, tell
+from pgreel.cli.runs import relay
+from pgreel.cli.target import Database, find_target
+from pgreel.database import Connection, Target, connect, fetch_value
+from pgreel.errors import PgreelError
+
+commands = typer.Typer()
+
+TICK_SECONDS = 0.25
+IDLE_SECONDS = 2
+
+
+@commands.command()
+def worker(
+    context: typer.Context,
+    once: Annotated[bool, typer.Option("--once", help="Exit when no job can be taken.")] = False,
+    db: Database = None,
+) -> None:
+    """Tick, and take the jobs that SQL calls have queued: all that needs svd, lsa or ease."""
+    target = find_target(context, db)
+    tell(f"Writing to {target.label}")
+    # A wrong target is an error; one that goes away later is waited for.
+    with connect(target) as connection:
+        if once:
+            connection.add_notice_handler(relay)
+            _tick(connection)
+            return _take_jobs(connection)
+    # On a connection of its own, so that no build holds a tick up.
+    threading.Thread(target=_repeat, args=(target, _tick, TICK_SECONDS), daemon=True).start()
+    _repeat(target, _take_jobs, IDLE_SECONDS)
+
+
+def _tick(connection: Connection) -> None:
+    connection.execute("CALL reel.tick()")
+
+
+def _take_jobs(connection: Connection) -> None:
+    while run_id := fetch_value(connection, "SELECT reel_core.take_job()"):
+        drive(connection, run_id)
+
+
+def _repeat(target: Target, work: Callable[[Connection], None], period: float) -> None:
+    while True:
+        try:
+            with connect(target) as connection:
+                connection.add_notice_handler(relay)
+                while True:
+                    began = time.monotonic()
+                    work(connection)
+                    time.sleep(max(0, began + period - time.monotonic()))
+        except (PgreelError, psycopg.Error, MemoryError) as error:
+            tell(f"Error: {describe_error(error)}")
+            time.sleep(IDLE_SECONDS)
