@@ -41,7 +41,7 @@ CREATE INDEX ON reel_core.pairs (high_key) WHERE high_key > low_key;
 -- The items that have living feedback.
 CREATE TABLE reel_core.live_items (
     level float8 NOT NULL,  -- log2 of c_ii, which itself would overflow
-    pairings bigint NOT NULL,  -- pairs of feedback that it is in, so no fewer than its partners
+    pairings bigint NOT NULL,  -- about how many pairs of feedback it is in
     item_key integer PRIMARY KEY
 ) WITH (vacuum_truncate = off);
 CREATE INDEX ON reel_core.live_items (level);

@@ -43,8 +43,7 @@ DECLARE
         ARRAY(SELECT c::reel_core.pair_change FROM reel_core.pair_changes(moves) c);
 BEGIN
     PERFORM reel_core.write_pairs(changes);
-    PERFORM reel_core.write_live_items(changes);
-    PERFORM reel_core.keep_shortlists(changes);
+    PERFORM reel_core.keep_shortlists(changes, reel_core.write_live_items(changes));
 END
 $$;
 
@@ -61,27 +60,44 @@ BEGIN
 END
 $$;
 
-CREATE OR REPLACE FUNCTION reel_core.write_live_items(changes reel_core.pair_change[]) RETURNS void
+-- Keeps each item's c_ii, and an estimate of its pairings from one pair in 16: counting them all
+-- would write every partner's row. Returns the written items that are hits.
+CREATE OR REPLACE FUNCTION reel_core.write_live_items(changes reel_core.pair_change[])
+RETURNS integer[]
 LANGUAGE plpgsql SET enable_hashjoin = off SET enable_mergejoin = off AS $$
+DECLARE
+    keys integer[];
+    gains bigint[];
 BEGIN
+    SELECT array_agg(key), array_agg(gain) INTO keys, gains
+    FROM (
+        SELECT key, sum(gain)::bigint AS gain
+        FROM (SELECT unnest(ARRAY[low_key, high_key]) AS key,
+                  CASE WHEN low_key = high_key THEN 0 ELSE 16 * pairings END AS gain
+              FROM unnest(changes)
+              WHERE low_key = high_key OR hashint4(hashint4(low_key) # high_key) & 15 = 0) sides
+        GROUP BY key) touched;
+
     MERGE INTO reel_core.live_items i
     USING (
-        SELECT item_key, pairings, (
+        SELECT key, gain, (
             SELECT 16::float8 * newest
                 + ln(sum(reel_core.scaled(weight, bucket, 16::float8 * newest))) / ln(2::float8)
             FROM (SELECT weight, bucket, max(bucket) OVER () AS newest FROM reel_core.pairs
-                  WHERE low_key = item_key AND high_key = item_key) buckets
+                  WHERE low_key = key AND high_key = key) buckets
             GROUP BY newest) AS level
-        FROM (
-            SELECT item_key, sum(pairings)::bigint AS pairings
-            FROM (SELECT unnest(ARRAY[low_key, high_key]) AS item_key,
-                      CASE WHEN low_key = high_key THEN 0 ELSE pairings END AS pairings
-                  FROM unnest(changes)) sides
-            GROUP BY item_key) touched
+        FROM unnest(keys, gains) AS touched (key, gain)
         OFFSET 0) c
-    ON i.item_key = c.item_key
+    ON i.item_key = c.key
     WHEN MATCHED AND c.level IS NULL THEN DELETE
-    WHEN MATCHED THEN UPDATE SET level = c.level, pairings = i.pairings + c.pairings
-    WHEN NOT MATCHED THEN INSERT (item_key, level, pairings) VALUES (c.item_key, c.level, c.pairings);
+    WHEN MATCHED THEN UPDATE SET level = c.level, pairings = i.pairings + c.gain
+    WHEN NOT MATCHED THEN INSERT (item_key, level, pairings) VALUES (c.key, c.level, c.gain);
+
+    RETURN ARRAY(
+        SELECT key FROM unnest(keys, gains) AS touched (key, gain)
+        WHERE gain > 0 AND reel_core.is_hit((SELECT i FROM reel_core.live_items i WHERE item_key = key)));
 END
 $$;
+
+CREATE OR REPLACE FUNCTION reel_core.is_hit(item reel_core.live_items) RETURNS boolean
+LANGUAGE sql IMMUTABLE AS $$ SELECT item.pairings > 1000 $$;

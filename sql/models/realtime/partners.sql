@@ -33,14 +33,15 @@ $$;
 -- A hit's shortlist takes in every partner whose count has changed, and is cut to the best when it
 -- has doubled. Cosines also drift as partners' audiences change, so all are scored again after as
 -- many changes as there are partners, or when half the list has expired.
-CREATE OR REPLACE FUNCTION reel_core.keep_shortlists(changes reel_core.pair_change[]) RETURNS void
+CREATE OR REPLACE FUNCTION reel_core.keep_shortlists(
+    changes reel_core.pair_change[], new_hits integer[]
+) RETURNS void
 LANGUAGE plpgsql SET enable_sort = on AS $$
 DECLARE
-    hits constant integer[] := ARRAY(
+    hits constant integer[] := new_hits || ARRAY(
         SELECT key FROM (SELECT DISTINCT unnest(ARRAY[low_key, high_key]) AS key
                          FROM unnest(changes) OFFSET 0) touched
-        WHERE (SELECT pairings FROM reel_core.live_items WHERE item_key = key) > 1000
-            OR (SELECT true FROM reel_core.shortlists WHERE item_key = key));
+        WHERE (SELECT true FROM reel_core.shortlists WHERE item_key = key));
     hit record;
     item reel_core.live_items;
     list reel_core.shortlists;
@@ -51,14 +52,16 @@ BEGIN
     FOR hit IN
         SELECT key, array_agg(partner) FILTER (WHERE weight > 0 AND partner <> key) AS gained,
             array_agg(partner) FILTER (WHERE weight < 0) AS fallen, count(*) AS changed
-        FROM (SELECT unnest(ARRAY[low_key, high_key]) AS key,
-                  unnest(ARRAY[high_key, low_key]) AS partner, weight
-              FROM unnest(changes) OFFSET 0) sides
-        WHERE key IN (SELECT unnest(hits)) IS TRUE GROUP BY key
+        FROM (SELECT low_key AS key, high_key AS partner, weight FROM unnest(changes)
+              WHERE low_key IN (SELECT unnest(hits)) IS TRUE
+              UNION ALL
+              SELECT high_key, low_key, weight FROM unnest(changes)
+              WHERE high_key IN (SELECT unnest(hits)) IS TRUE) sides
+        GROUP BY key
     LOOP
         SELECT * INTO item FROM reel_core.live_items WHERE item_key = hit.key;
         DELETE FROM reel_core.shortlists WHERE item_key = hit.key RETURNING * INTO list;
-        CONTINUE WHEN (item.pairings > 1000) IS NOT TRUE;
+        CONTINUE WHEN reel_core.is_hit(item) IS NOT TRUE;
         list.changes := list.changes + hit.changed;
         list.item_keys := ARRAY(
             SELECT key FROM (SELECT DISTINCT unnest(list.item_keys || hit.gained) AS key) listed
