@@ -8,7 +8,7 @@ SELECT reel_core.define_parameter('realtime', 'item_lifetime', 'lifetime', 'null
     'How long an item counts, from its availability or else its first event');
 SELECT reel_core.define_parameter('realtime', 'user_lifetime', 'lifetime', 'null',
     'How long a user''s views count after their newest rating');
-SELECT reel_core.define_parameter('realtime', 'half_life', 'optional interval', '"3 hours"',
+SELECT reel_core.define_parameter('realtime', 'half_life', 'optional interval', '"2 hours"',
     'The time in which a view loses half its weight; null for no fading');
 SELECT reel_core.define_parameter('realtime', 'max_history', 'integer', '30',
     'Only this many of a user''s newest living views count', 2, 500);
