@@ -62,6 +62,17 @@ def test_preferences_count_from_the_next_list(reel, client):
         detail(client.put("/v1/preferences", data=body, content_type="application/json"), 400)
 
 
+def test_only_an_admin_key_erases_a_user(reel, client, anonymous):
+    reel.record(event("a/b", "x"))
+    assert "admin" in detail(client.delete("/v1/users?user_id=a%2Fb"), 403)
+    admin = {"Authorization": f"Bearer {create_key(reel.connection, 'boss', Scope.ADMIN)}"}
+    assert "2 times" in detail(
+        anonymous.delete("/v1/users?user_id=a&user_id=b", headers=admin), 400
+    )
+    assert anonymous.delete("/v1/users?user_id=a%2Fb", headers=admin).json == {"erased_events": 1}
+    assert reel.ratings() == {}
+
+
 def test_every_v1_route_needs_a_valid_key(anonymous):
     routes = [rule for rule in anonymous.application.url_map.iter_rules() if "/v1" in rule.rule]
     assert len(routes) >= 6
