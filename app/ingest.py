@@ -1,4 +1,4 @@
-"""Events, items and preferences. The database judges a batch's records one by one."""
+"""Events, items, guides and what users say. The database judges a batch's records one by one."""
 
 import json
 
@@ -9,7 +9,7 @@ from werkzeug.exceptions import BadRequest, RequestEntityTooLarge
 
 from pgreel.app import record_schemas
 from pgreel.app.auth import guarded_blueprint
-from pgreel.app.pool import call
+from pgreel.app.pool import change
 from pgreel.app.problems import documented, problem
 from pgreel.app.queries import Text
 from pgreel.batch.records import Unreadable, to_jsonb
@@ -44,6 +44,38 @@ def upsert_items() -> Response:
     return _pass_on("upsert_json_items")
 
 
+class GuideReceipt(Receipt):
+    removed: int
+    mended: dict[str, int]
+    skipped: dict[str, int]
+
+
+@api.put("/guide", responses={200: GuideReceipt} | documented(413))
+def load_guide() -> Response:
+    """Replace, on each channel, the span that these airings cover"""
+    return _pass_on("load_json_guide")
+
+
+@api.put("/channels", responses={200: Receipt} | documented(413))
+def upsert_channels() -> Response:
+    """Add channels, or change the named fields of known ones"""
+    return _pass_on("upsert_json_channels")
+
+
+class Dismissal(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    user_id: Text
+    item_id: Text
+
+
+@api.post("/dismissals", responses={200: Dismissal})
+def dismiss(body: Dismissal) -> dict[str, object]:
+    """Take a title out of continue watching until it is played again"""
+    change("SELECT reel.dismiss(%s, %s)", body.user_id, body.item_id)
+    return body.model_dump()
+
+
 class Preferences(BaseModel):
     """Each list that is given replaces the stored one."""
 
@@ -59,13 +91,15 @@ class Preferences(BaseModel):
 def set_preferences(body: Preferences) -> dict[str, object]:
     """Store what a user says they like; it counts from the next list on"""
     lists = body.model_dump_json(exclude={"user_id"}, exclude_unset=True)
-    stored = call("SELECT reel.set_preferences(%s, %s)", body.user_id, lists)
+    stored = change("SELECT reel.set_preferences(%s, %s)", body.user_id, lists)
     return {"user_id": body.user_id, **stored}
 
 
 for path, method, record in (
     ("/v1/events", "post", record_schemas.Event),
     ("/v1/items", "put", record_schemas.Item),
+    ("/v1/guide", "put", record_schemas.Airing),
+    ("/v1/channels", "put", record_schemas.Channel),
 ):
     schema = {"type": "array", "maxItems": LARGEST_BATCH, "items": record.model_json_schema()}
     getattr(api.paths[path], method).requestBody = RequestBody.model_validate(
@@ -93,7 +127,7 @@ def _pass_on(function: str) -> Response:
             faults[line] = text.cause
             text = text.text_as_json()
         texts.append(text)
-    receipt = call(
+    receipt = change(
         f"SELECT to_json(reel_core.{function}(%s, %s))::text",
         f"[{','.join(texts)}]",
         json.dumps(faults),

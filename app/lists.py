@@ -1,11 +1,13 @@
-"""Recommendations and similar items."""
+"""Recommendations, similar items, what is on, and the home screen."""
 
 import json
 import uuid
+from typing import Literal
 
 from flask import Response
-from pydantic import AwareDatetime, BaseModel, Field
+from pydantic import AwareDatetime, Field
 
+from pgreel.app import list_schemas
 from pgreel.app.auth import guarded_blueprint
 from pgreel.app.pool import call
 from pgreel.app.queries import StrictQuery, Text
@@ -13,10 +15,17 @@ from pgreel.keys import Scope
 
 api = guarded_blueprint("lists", Scope.READ)
 
+ITEMS = "SELECT coalesce(array_to_json(array_agg(r)), '[]')::text FROM {} r"
+ROWS = """
+    SELECT coalesce(json_agg(json_build_object(
+        'row_name', row_name, 'title', row_title, 'items', items) ORDER BY row_rank), '[]')::text
+    FROM (SELECT row_name, row_title, row_rank,
+              jsonb_agg(to_jsonb(r) - 'row_name' - 'row_title' - 'row_rank' ORDER BY rank) AS items
+          FROM {} r GROUP BY 1, 2, 3) rows"""
+
 
 class ListQuery(StrictQuery):
     n: int = Field(5, ge=1, le=1000)
-    model: Text = "auto"
     at: AwareDatetime | None = Field(None, description="The clock; by default, now")
     max_age: int | None = Field(None, ge=0, le=999)
     catalog: Text | None = None
@@ -26,55 +35,70 @@ class ListQuery(StrictQuery):
     exclude: list[Text] = Field([], description="Item ids to leave out, such as the last page's")
 
 
-class RecommendationsQuery(ListQuery):
+class UserQuery(ListQuery):
     user_id: Text
+
+
+class RecommendationsQuery(UserQuery):
+    model: Text = "auto"
 
 
 class SimilarQuery(ListQuery):
     item_id: Text
+    model: Text = "auto"
     user_id: Text | None = Field(None, description="Whose history and limits apply")
 
 
-class Recommendation(BaseModel):
-    rank: int
-    item_id: str
-    title: str | None
-    score: float
-    source: str = Field(description="The model that gave this row")
-    reason: str
-    because_item_id: str | None
+class WhatsOnQuery(UserQuery):
+    window: Literal["now", "next", "tonight"] | None = None
+    since: AwareDatetime | None = Field(None, alias="from")
+    until: AwareDatetime | None = None
 
 
-class RecommendationList(BaseModel):
-    request_id: str
-    items: list[Recommendation]
-
-
-@api.get("/recommendations", responses={200: RecommendationList})
+@api.get("/recommendations", responses={200: list_schemas.RecommendationList})
 def recommendations(query: RecommendationsQuery) -> Response:
     """The best titles that a user may watch and has not"""
-    return _answer("recommend", "user_id", query)
+    return _answer("recommend", query, "user_id", "n", "model")
 
 
-@api.get("/similar", responses={200: RecommendationList})
+@api.get("/similar", responses={200: list_schemas.RecommendationList})
 def similar(query: SimilarQuery) -> Response:
     """The titles most like one item"""
-    return _answer("similar_items", "item_id", query)
+    return _answer("similar_items", query, "item_id", "n", "model")
 
 
-def _answer(function: str, subject: str, query: ListQuery) -> Response:
-    context = query.model_dump(exclude={subject, "n", "model", "at"}, exclude_defaults=True)
-    items = call(
-        f"""SELECT coalesce(array_to_json(array_agg(r)), '[]')::text
-            FROM reel.{function}(%s, %s, %s, coalesce(%s, now()), %s) r""",
-        getattr(query, subject),
-        query.n,
-        query.model,
+@api.get("/whats-on", responses={200: list_schemas.TileList})
+def whats_on(query: WhatsOnQuery) -> Response:
+    """The best programmes that are on now, next, or in a window"""
+    return _answer("whats_on", query, "user_id", "n")
+
+
+@api.get("/continue-watching", responses={200: list_schemas.TileList})
+def continue_watching(query: UserQuery) -> Response:
+    """What to resume, and next episodes"""
+    return _answer("continue_watching", query, "user_id", "n")
+
+
+@api.get("/home", responses={200: list_schemas.Home})
+def home(query: UserQuery) -> Response:
+    """A whole screen, with up to n tiles in each row"""
+    return _answer("home", query, "user_id", "n")
+
+
+def _answer(function: str, query: ListQuery, *leading: str) -> Response:
+    """`leading` names the arguments before `at`. The other parameters are the context."""
+    context = query.model_dump(
+        mode="json", by_alias=True, exclude={*leading, "at"}, exclude_defaults=True
+    )
+    key, statement = ("rows", ROWS) if function == "home" else ("items", ITEMS)
+    body = call(
+        statement.format(f"reel.{function}({'%s, ' * len(leading)}coalesce(%s, now()), %s)"),
+        *(getattr(query, name) for name in leading),
         query.at,
         json.dumps(context),
     )
     return Response(
-        f'{{"request_id":"{uuid.uuid4()}","items":{items}}}\n',
+        f'{{"request_id":"{uuid.uuid4()}","{key}":{body}}}\n',
         mimetype="application/json",
         headers={"Cache-Control": "no-store"},
     )

@@ -13,11 +13,10 @@ class StrictQuery(BaseModel):
     @classmethod
     def refuse_unknown_and_repeated(cls, values: Any) -> Any:
         """A mistyped or doubled max_age must not quietly lift a limit."""
+        known = {field.alias or name: field for name, field in cls.model_fields.items()}
         for name, sent in request.args.lists():
-            if name not in cls.model_fields:
-                raise ValueError(
-                    f"unknown parameter {name!r}; known: {', '.join(cls.model_fields)}"
-                )
-            if len(sent) > 1 and cls.model_fields[name].default != []:
+            if name not in known:
+                raise ValueError(f"unknown parameter {name!r}; known: {', '.join(known)}")
+            if len(sent) > 1 and known[name].default != []:
                 raise ValueError(f"{name} is given {len(sent)} times")
         return values

@@ -27,6 +27,42 @@ class Event(BaseModel):
     origin: str | None = None
 
 
+class Channel(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    channel_id: str
+    name: str | None = None
+    packages: Names = None
+    min_age: int | None = Field(None, description="For airings that have none")
+    simulcast_of: str | None = None
+
+
+class Airing(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    channel_id: str
+    starts_at: AwareDatetime | float
+    ends_at: Time = None
+    title: str | None = Field(None, description="Required, unless item_id is given")
+    item_id: str | None = Field(None, description="The catalogue's item that is on")
+    programme_id: str | None = Field(None, description="Shared by a programme's airings")
+    subtitle: str | None = None
+    synopsis: str | None = None
+    language: str | None = None
+    country: str | None = None
+    genres: Names = None
+    actors: Names = None
+    directors: Names = None
+    producers: Names = None
+    languages: Names = None
+    year: int | None = None
+    season: int | None = None
+    episode: int | None = None
+    part: int | None = None
+    runtime_minutes: float | None = None
+    min_age: int | str | Names = Field(None, description="An age, or labels such as TV-14")
+
+
 class Item(BaseModel):
     """Only the named fields change, and a null clears one."""
 

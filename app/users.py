@@ -3,7 +3,7 @@
 from pydantic import BaseModel
 
 from pgreel.app.auth import guarded_blueprint
-from pgreel.app.pool import call
+from pgreel.app.pool import change
 from pgreel.app.queries import StrictQuery, Text
 from pgreel.keys import Scope
 
@@ -21,4 +21,4 @@ class Erasure(BaseModel):
 @api.delete("/users", responses={200: Erasure})
 def forget_user(query: UserQuery) -> dict[str, int]:
     """Erase all that is stored of a user"""
-    return {"erased_events": call("SELECT reel.forget_user(%s)", query.user_id)}
+    return {"erased_events": change("SELECT reel.forget_user(%s)", query.user_id)}

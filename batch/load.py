@@ -10,6 +10,7 @@ from psycopg import sql
 from psycopg.types.json import Jsonb
 
 from pgreel.batch import staging
+from pgreel.batch.files import xmltv
 from pgreel.batch.files.options import Kind, LoadOptions
 from pgreel.batch.files.reader import open_source
 from pgreel.database import Connection, fetch_rows, fetch_value
@@ -20,10 +21,12 @@ Progress: TypeAlias = Callable[[str, float, float], None]  # stage, done, total
 FIELDS = {
     Kind.EVENTS: "SELECT reel_core.event_fields()",
     Kind.ITEMS: "SELECT ARRAY(SELECT jsonb_object_keys(reel_core.item_fields()) ORDER BY 1)",
+    Kind.GUIDE: "SELECT ARRAY(SELECT jsonb_object_keys(reel_core.airing_fields()) ORDER BY 1)",
 }
 STAGE = {
     Kind.EVENTS: (staging.event_columns, staging.event_row),
     Kind.ITEMS: (staging.item_columns, staging.item_row),
+    Kind.GUIDE: (staging.item_columns, staging.item_row),
 }
 REFUSALS_SHOWN = 10
 
@@ -39,6 +42,13 @@ class LoadReport:
     ignored_columns: list[str]
 
 
+@dataclass(frozen=True)
+class GuideReport(LoadReport):
+    removed: int
+    mended: dict[str, int]
+    skipped: dict[str, int]
+
+
 def silently(stage: str, done: float, total: float) -> None:
     pass
 
@@ -52,6 +62,9 @@ def load_file(
         )
     rules = options.timezone, options.rating_max
     connection.execute("SELECT reel_core.check_load_options(%s, %s::numeric)", rules)
+    name = str(path.absolute()).encode(errors="replace").decode()
+    if options.kind is Kind.GUIDE:
+        return _load_guide(connection, path, name, options, progress)
     staged, ignored = _stage(connection, path, options, progress)
 
     # The stage is sorted when this statement commits, outside any function's settings.
@@ -59,7 +72,6 @@ def load_file(
         connection.execute("SET LOCAL work_mem = '64MB'")
         with path.open("rb") as file:
             content = hashlib.file_digest(file, "sha256").hexdigest()
-        name = str(path.absolute()).encode(errors="replace").decode()
         load_id = fetch_value(
             connection,
             "SELECT reel_core.begin_load(%s, %s, %s)",
@@ -86,6 +98,47 @@ def load_file(
         REFUSALS_SHOWN,
     )
     return LoadReport(load_id, **totals, first_refusals=refusals, ignored_columns=ignored)
+
+
+def _load_guide(
+    connection: Connection, path: Path, name: str, options: LoadOptions, progress: Progress
+) -> GuideReport:
+    """In one transaction, so that a fault anywhere in the file leaves the old guide."""
+    with connection.transaction():
+        ignored: list[str] = []
+        if xmltv.is_xml(path):
+            _stage_xmltv(connection, path, options, progress)
+        else:
+            _, ignored = _stage(connection, path, options, progress)
+        (receipt,) = fetch_rows(
+            connection,
+            """SELECT load_id, receipt.* FROM reel_core.begin_guide(%s) load_id,
+                   coalesce(%s, reel_core.setting('timezone')) zone,
+                   reel_core.store_guide(zone, load_id) receipt""",
+            name,
+            options.timezone,
+        )
+    fold(connection, progress)
+    receipt["first_refusals"] = receipt.pop("refusals")
+    return GuideReport(**receipt, replaced=[], ignored_columns=ignored)
+
+
+def _stage_xmltv(
+    connection: Connection, path: Path, options: LoadOptions, progress: Progress
+) -> None:
+    language = fetch_value(connection, "SELECT reel_core.setting('language')")
+    connection.execute("SELECT reel_core.open_stage('guide')")
+    channels, size = [], path.stat().st_size
+    statement = "COPY pg_temp.reel_staged (line, fault, record) FROM STDIN"
+    with path.open("rb") as file, connection.cursor().copy(statement) as copy:
+        for count, (line, record) in enumerate(xmltv.read(file, options, language)):
+            if "name" in record:
+                channels.append(record)
+            else:
+                copy.write_row(staging.item_row(line, record, ()))
+            if count % 1000 == 0:
+                progress("reading", file.tell(), size)
+    connection.execute("SELECT reel.upsert_channels(%s)", [Jsonb(channels)])
 
 
 def _stage(

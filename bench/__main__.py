@@ -2,11 +2,12 @@
 
 import typer
 
+from bench.live import guide, screens
 from bench.neighbours import neighbours
 from bench.realtime import million, throughput
 from bench.replay import replay
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in neighbours, throughput, million, replay:
+for command in neighbours, throughput, million, replay, guide, screens:
     cli.command()(command)
 cli()

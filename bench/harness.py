@@ -3,7 +3,9 @@
 import csv
 import gzip
 import json
+import re
 import tempfile
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -77,3 +79,25 @@ def latencies(connection: Connection, query: str, subjects: Iterable[object]) ->
 def percentiles(seconds: Iterable[float]) -> str:
     median, slow = np.percentile(list(seconds), [50, 99]) * 1000
     return f"p50 {median:.1f} ms, p99 {slow:.1f} ms"
+
+
+class PrivateMemory:
+    """Samples a process's own memory. The kernel's peak would count the shared buffers too."""
+
+    def __init__(self, pid: int) -> None:
+        self._status = Path(f"/proc/{pid}/status")
+        self._peak = 0
+        self._stopped = threading.Event()
+        self._thread = threading.Thread(target=self._watch, daemon=True)
+        self._thread.start()
+
+    def _watch(self) -> None:
+        while not self._stopped.wait(0.02):
+            now = int(re.findall(r"RssAnon:\s*(\d+)", self._status.read_text())[0])
+            self._peak = max(self._peak, now)
+
+    def stop(self) -> float:
+        """The peak in MB."""
+        self._stopped.set()
+        self._thread.join()
+        return self._peak / 1024

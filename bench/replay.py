@@ -17,7 +17,8 @@ RIVALS = {
     "trending, nightly": LIST.format("trending"),
     "realtime's chart alone": """
         SELECT bool_or(item_id = %s) FROM unnest(reel_core.pick_from_live_chart(
-            reel_core.open_gate(NULL, reel_core.current_profile(%s), to_timestamp(%s), '{}'), 10))
+            reel_core.open_gate(NULL, (reel_core.current_profile(%s)).item_keys,
+                to_timestamp(%s), '{}'), 10))
     """,
 }
 

@@ -54,4 +54,7 @@ def test_links_lead_to_pages_and_headings():
         for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
             target = page.parent / name if name else page
             headings = re.findall(r"^#+ (.*)", target.read_text(errors="ignore"), re.MULTILINE)
-            assert anchor in ["", *(h.lower().replace(" ", "-") for h in headings)], (page, anchor)
+            assert anchor in [
+                "",
+                *(re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings),
+            ], (page, anchor)

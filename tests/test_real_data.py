@@ -3,7 +3,8 @@
 import csv
 import gzip
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
+from datetime import datetime
 
 import psycopg
 import pytest
@@ -96,3 +97,43 @@ def test_cable_tv_recommends_series_not_episodes(reel, data):
         FROM (SELECT DISTINCT user_id FROM reel.ratings) boxes, reel.recommend(user_id) r
         JOIN reel.items USING (item_id) WHERE r.source <> 'catalogue'""")
     assert kinds == ["movie", "series"]
+
+
+@pytest.mark.slow
+def test_cable_tvs_next_play_is_often_on_the_home_screen(reel, data):
+    """The last fifth of the plays, in order of time, with a refresh each week."""
+    reel.configure("operator", timezone="Asia/Shanghai", worker=False)
+    reel.load("items", data / "cable-tv/items.csv.gz")
+    with gzip.open(data / "cable-tv/plays.csv.gz", "rt") as file:
+        plays = sorted(csv.DictReader(file), key=lambda play: play["at"])
+    series = {
+        row["item_id"]: row["series_id"] or row["item_id"] for row in reel.rows("TABLE reel.items")
+    }
+    start, week, tally = len(plays) * 4 // 5, None, Counter()
+    for first in range(0, start, 5000):
+        reel.record(*plays[first : min(start, first + 5000)])
+    known = {(play["user_id"], series[play["item_id"]]) for play in plays[:start]}
+    for play in plays[start:]:
+        user, item, at = play["user_id"], play["item_id"], play["at"] + "+08"
+        if week != (week := datetime.fromisoformat(at).isocalendar().week):
+            reel.refresh(at=at)
+        tiles = reel.screen("home", user, 10, at)
+        if (user, series[item]) in known:
+            tally["known titles"] += 1
+            tally.update(
+                tile["source"]
+                for tile in tiles
+                if tile["item_id"] == item and tile["row_rank"] == 1
+            )
+            tally["its series"] += any(series[tile["item_id"]] == series[item] for tile in tiles)
+        else:
+            tally["new titles"] += 1
+            tally["discovered"] += series[item] in ids(tiles)
+            tally["discovery tiles"] += sum(t["row_name"] != "continue_watching" for t in tiles)
+            tally["by popular"] += series[item] in ids(reel.recommend(user, 30, "popular", at))
+        known.add((user, series[item]))
+        reel.record(play)
+        reel.fold()
+    print(dict(tally))
+    assert tally["next_episode"] > 0.3 * tally["known titles"]
+    assert tally["discovered"] > tally["by popular"]

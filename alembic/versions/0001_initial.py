@@ -18,6 +18,8 @@ PARTS = (
     "runs",
     "studies",
     "serving",
+    "guide",
+    "screen",
 )
 
 

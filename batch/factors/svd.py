@@ -75,19 +75,25 @@ def write_items(build: Build, keys: Array, vectors: Array) -> None:
     if not vectors.size:
         return
     count = len(keys)
-    build.reserve(12 * vectors.size + 16 * SIMILAR_PER_ITEM * count, "its items")
+    build.reserve(20 * vectors.size + 16 * SIMILAR_PER_ITEM * count, "its items")
     block_size = max(count, min(LARGEST_BLOCK, build.room // BYTES_PER_BLOCK_ENTRY))
     build.reserve(block_size * BYTES_PER_BLOCK_ENTRY, "its similar lists")
     build.write_item_vectors(keys, vectors)
 
     exact = vectors.astype(np.float64)
     norms = np.linalg.norm(exact, axis=1)
+    catalogue = build.read_catalogue()
+    offered = np.flatnonzero(~catalogue.guide_only[catalogue.columns(keys)])
+    if not len(offered):
+        return
+    candidates = exact[offered].T
     parts = []
-    for rows in split(np.full(count, count), block_size, 0, most_rows(count)):
-        scores = exact[rows] @ exact.T
+    for rows in split(np.full(count, len(offered)), block_size, 0, most_rows(count)):
+        scores = exact[rows] @ candidates
         if (shrink := build.params.get("shrink")) is not None:
-            scores /= np.maximum(norms[rows, None] * norms + shrink, 1e-300)
-        scores[np.arange(len(scores)), np.arange(rows.start, rows.stop)] = 0
+            scores /= np.maximum(norms[rows, None] * norms[offered] + shrink, 1e-300)
+        itself = np.arange(*np.searchsorted(offered, [rows.start, rows.stop]))
+        scores[offered[itself] - rows.start, itself] = 0
         rounded = scores.astype(np.float32)
         parts.append(DenseBlock(rounded).best(rounded, SIMILAR_PER_ITEM, Vectors.smallest_score))
-    build.write_lists("similar_lists", keys, join_lists(parts).matrix(count), keys)
+    build.write_lists("similar_lists", keys, join_lists(parts).matrix(count), keys[offered])

@@ -40,6 +40,8 @@ class ColumnNames:
         found = set(map(self.field, names))
         if self._kind is Kind.ITEMS:
             return "item_id" in found
+        if self._kind is Kind.GUIDE:
+            return {"channel_id", "starts_at"} <= found
         return "user_id" in found and bool(found & {"item_id", "channel_id"})
 
     def resolve(self, names: Sequence[str]) -> list[str | None]:

@@ -6,6 +6,7 @@ from enum import StrEnum
 class Kind(StrEnum):
     EVENTS = "events"
     ITEMS = "items"
+    GUIDE = "guide"
 
 
 class DateOrder(StrEnum):
@@ -25,7 +26,7 @@ class LoadOptions:
     kind: Kind
     column_map: Mapping[str, str] = field(default_factory=dict)
     columns: Sequence[str] | None = None
-    encoding: str = "utf-8"
+    encoding: str | None = None  # UTF-8, or what an XML file declares
     date_order: DateOrder | None = None
     decimal: DecimalMark | None = None
     timezone: str | None = None

@@ -53,9 +53,9 @@ def _respelled(
 @contextmanager
 def _open_as_written(path: Path, fields: Sequence[str], options: LoadOptions) -> Iterator[Source]:
     columns = ColumnNames(fields, options)
-    with open_lines(path, options.encoding) as lines:
+    with open_lines(path, options.encoding or "utf-8") as lines:
         start = lines.text.read(200).lstrip("\ufeff \t\n")
-    with open_lines(path, options.encoding) as lines:
+    with open_lines(path, options.encoding or "utf-8") as lines:
         if re.match(r"\[\s*[{\]]", start):
             yield Source(lines, columns, fields, None, json_lines.read_array(lines, columns))
         elif start.startswith("{") or {".jsonl", ".ndjson"} & set(map(str.lower, path.suffixes)):

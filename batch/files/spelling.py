@@ -11,7 +11,7 @@ from pgreel.batch.records import Fields
 NUMBER_FIELDS = frozenset(
     ["seconds", "position", "rating", "runtime_minutes", "year", "season", "episode", "min_age"]
 )
-TIME_FIELDS = frozenset(["at", "available_from", "available_until"])
+TIME_FIELDS = frozenset(["at", "available_from", "available_until", "starts_at", "ends_at"])
 TYPED_FIELDS = NUMBER_FIELDS | TIME_FIELDS
 NO_VALUE = frozenset(["NA", "N/A", "NULL", "\\N"])
 

@@ -1,6 +1,6 @@
 -- The text search configuration for a language's code or English name; "simple" does not stem.
 CREATE OR REPLACE FUNCTION reel_core.search_config(language text) RETURNS regconfig
-LANGUAGE plpgsql STABLE AS $$
+LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     code constant text := lower(substring(language FROM '^[A-Za-z]+'));
     names constant jsonb := '{
@@ -20,7 +20,7 @@ DECLARE
 BEGIN
     RETURN coalesce(
         (SELECT oid::regconfig FROM pg_ts_config
-         WHERE cfgname = coalesce(names ->> code, code)
+         WHERE cfgname = coalesce(names ->> code, code)::name
              AND cfgnamespace = 'pg_catalog'::regnamespace),
         'pg_catalog.simple'::regconfig);
 END
@@ -30,7 +30,7 @@ $$;
 -- without spaces (Thai, Lao, Myanmar, Khmer, kana, Han), so those give each pair of characters.
 CREATE OR REPLACE FUNCTION reel_core.words(given text, config regconfig)
 RETURNS TABLE (word text, occurrences integer)
-LANGUAGE plpgsql STABLE AS $$
+LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     unspaced constant text :=
         '[\u0E00-\u0EFF\u1000-\u109F\u1780-\u17FF\u3040-\u30FA\u30FC-\u30FF\u3400-\u9FFF\uF900-\uFAFF]+';
@@ -61,6 +61,7 @@ LANGUAGE sql STABLE AS $$
         ('genre', item.genres), ('actor', item.actors), ('director', item.directors),
         ('producer', item.producers), ('language', item.languages), ('studio', ARRAY[item.studio]),
         ('country', string_to_array(item.country, '|')), ('year', ARRAY[item.year::text]),
+        ('channel', ARRAY[item.channel_id]), ('hour', ARRAY[(item.broadcast_hour / 3 * 3)::text]),
         ('runtime', ARRAY[('{0, 10, 35, 70, 100, 130}'::text[])[
             width_bucket(item.runtime_minutes, '{0, 10, 35, 70, 100, 130}'::float8[])]])
     ) AS named (field, names), unnest(names) name
@@ -69,8 +70,7 @@ LANGUAGE sql STABLE AS $$
     UNION SELECT 'synopsis:' || word, occurrences FROM reel_core.words(item.synopsis, config)
 $$;
 
--- Brings these items' terms up to date, and the serving content model with them. An episode has
--- none, since its series stands for it.
+-- Brings these items' terms up to date. An episode has none, since its series stands for it.
 CREATE OR REPLACE FUNCTION reel_core.index_content(item_keys integer[]) RETURNS void
 LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan SET jit = off AS $$
 DECLARE
@@ -88,7 +88,6 @@ BEGIN
     ON CONFLICT (item_key) DO UPDATE
     SET terms = excluded.terms, counts = excluded.counts, changed_at = excluded.changed_at
     WHERE (known.terms, known.counts) <> (excluded.terms, excluded.counts);
-    PERFORM reel_core.fold_in_changes(item_keys);
 END
 $$;
 

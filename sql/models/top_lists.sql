@@ -28,7 +28,8 @@ BEGIN
 END
 $$;
 
--- The best few, in order, less the rated ones. All else that the gate reads can change.
+-- The best few, in order, less the rated ones and those known only from the guide, which would
+-- crowd out what can be had on demand.
 CREATE OR REPLACE FUNCTION reel_core.shortlist(
     scored reel_core.candidates, rated integer[], length integer
 ) RETURNS reel_core.candidates
@@ -40,12 +41,14 @@ BEGIN
         FROM (
             SELECT key, score
             FROM (
-                SELECT * FROM (SELECT unnest(scored.item_keys) AS key,
-                    unnest(scored.scores) AS score) c
-                WHERE key NOT IN (SELECT unnest(rated))
+                SELECT key, score, item_id
+                FROM (SELECT * FROM (SELECT unnest(scored.item_keys) AS key,
+                          unnest(scored.scores) AS score) c
+                      WHERE key NOT IN (SELECT unnest(rated)) ORDER BY score DESC) unrated,
+                    LATERAL (SELECT item_id FROM reel_core.items
+                             WHERE item_key = key AND NOT guide_only OFFSET 0) i
                 ORDER BY score DESC FETCH FIRST (length) ROWS WITH TIES) leading_scores
-            ORDER BY score DESC, (SELECT item_id FROM reel_core.items WHERE item_key = key)
-            LIMIT length) best);
+            ORDER BY score DESC, item_id LIMIT length) best);
 END
 $$;
 

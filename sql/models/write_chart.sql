@@ -23,6 +23,6 @@ BEGIN
     )
     INSERT INTO reel_core.charts (version, rank, item_key, score)
     SELECT this_version, row_number() OVER (ORDER BY score DESC, item_id), item_key, score
-    FROM totals JOIN reel_core.items USING (item_key);
+    FROM totals JOIN reel_core.items USING (item_key) WHERE NOT guide_only;
 END
 $$;

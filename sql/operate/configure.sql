@@ -33,7 +33,7 @@ BEGIN
             PERFORM reel_core.reject(
                 format('%s must be %s, not %s',
                     parameter.name, demand, reel_core.quoted(parameter.value #>> '{}')),
-                format('%s restores the default.', restorer));
+                format('%s, as the whole value, restores the default.', restorer));
         END IF;
         UPDATE reel_core.parameters SET value = parameter.value
         WHERE scope = model AND name = parameter.name;
@@ -41,7 +41,9 @@ BEGIN
 
     IF reel_core.setting('language') <> language THEN
         PERFORM reel_core.index_content(
-            ARRAY(SELECT item_key FROM reel_core.items i WHERE catalogued AND i.language IS NULL));
+            ARRAY(SELECT item_key FROM reel_core.items i
+                WHERE (catalogued OR guide_only) AND i.language IS NULL));
+        PERFORM reel_core.fold_in_changes(NULL);
     END IF;
     IF reel_core.slot_clock() IS DISTINCT FROM clock THEN
         PERFORM reel_core.queue_dated_ratings();

@@ -18,18 +18,20 @@ FROM reel.backlog, LATERAL (
 
 UNION ALL
 SELECT 'realtime',
-    CASE WHEN refill_after IS NULL AND ticked_at > now() - interval '5 minutes' THEN 'ok'
-        ELSE 'warning' END,
+    CASE WHEN refill_after IS NULL AND clock <= now() + interval '1 minute'
+        AND ticked_at > now() - interval '5 minutes' THEN 'ok' ELSE 'warning' END,
     concat(CASE WHEN refill_after IS NOT NULL THEN 'being rebuilt; ' END,
-        'the last tick was ', date_trunc('second', greatest(now() - ticked_at, '0')), ' ago'),
+        'the last tick was ', date_trunc('second', greatest(now() - ticked_at, '0')), ' ago, for ', clock),
     'Nothing expires without ticks. Run pgreel worker, or CALL reel.tick() from pg_cron.'
 FROM reel_core.realtime_state
-WHERE refill_after IS NOT NULL OR EXISTS (SELECT FROM reel_core.live_items)
+WHERE refill_after IS NOT NULL OR clock > now() + interval '1 minute'
+    OR EXISTS (SELECT FROM reel_core.live_items)
 
 UNION ALL
 SELECT 'refused records', CASE WHEN count(*) > 0 THEN 'warning' ELSE 'ok' END,
     format('%s in the last day', count(*)), 'SELECT * FROM reel.refusals shows each cause.'
-FROM reel_core.refusals WHERE refused_at > now() - interval '1 day'
+FROM reel_core.refusals
+WHERE refused_at > now() - interval '1 day' AND record IS NOT NULL
 
 UNION ALL
 SELECT 'uncatalogued items',
@@ -37,4 +39,26 @@ SELECT 'uncatalogued items',
     format('%s of %s are known only from events or episodes',
         count(*) FILTER (WHERE NOT catalogued), count(*)),
     'No list shows them. Load their records: SELECT * FROM reel.items WHERE NOT catalogued.'
-FROM reel_core.items WHERE withdrawn_at IS NULL;
+FROM reel_core.items WHERE withdrawn_at IS NULL AND NOT guide_only
+
+UNION ALL
+SELECT 'guide', CASE WHEN min(hours) >= 24 THEN 'ok' ELSE 'warning' END,
+    format('%s hours are left on the channel with the fewest; %s of %s channels have under 24',
+        floor(min(hours)), count(*) FILTER (WHERE hours < 24), count(*)),
+    'Load a newer guide: pgreel load guide FILE.'
+FROM (
+    SELECT greatest(0, date_part('epoch', ends_at - now()) / 3600) AS hours,
+        ends_at > max(ends_at) OVER () - interval '21 days' AS is_carried
+    FROM reel_core.channels c, LATERAL (
+        SELECT ends_at FROM reel_core.airings WHERE channel_id = c.channel_id
+        ORDER BY starts_at DESC LIMIT 1) last_airing) per_channel
+WHERE is_carried HAVING count(*) > 0
+
+UNION ALL
+SELECT 'unrated airings', CASE WHEN count(min_age) < count(*) THEN 'warning' ELSE 'ok' END,
+    format('%s of the guide''s %s have no age', count(*) - count(min_age), count(*)),
+    'No household with an age limit is shown them. Give channels a min_age: reel.upsert_channels.'
+FROM reel.airings
+WHERE ends_at > (SELECT CASE WHEN max(ends_at) > now() THEN now() ELSE '-infinity' END
+    FROM reel_core.airings)
+HAVING count(*) > 0;

@@ -29,6 +29,7 @@ class Votes:
         candidates = catalogue.columns(unpack(row.pop("keys"), "i4"))
         weights = unpack(row.pop("scores"), "f4").astype(np.float64)
         weights[(watched == catalogue.unknown) | (candidates == catalogue.unknown)] = 0
+        weights[catalogue.guide_only[candidates]] = 0
         shape = (catalogue.width, catalogue.width)
         self._weights = scipy.sparse.csr_matrix((weights, (watched, candidates)), shape)
 
@@ -60,6 +61,7 @@ class Vectors:
         self._factors[columns] = unpack(row.pop("factors"), "f4").reshape(len(columns), row["rank"])
         self._factors[catalogue.unknown] = 0
         self._norms = np.linalg.norm(self._factors, axis=1)
+        self._guide_only = np.flatnonzero(catalogue.guide_only)
         self._shrink = job.params.get("shrink")
 
     def score_all(self, ratings: Matrix, block_size: int) -> Any:
@@ -74,6 +76,7 @@ class Vectors:
         if self._shrink is not None:  # eq. 5
             lengths = np.linalg.norm(tastes, axis=1)[:, None] * self._norms
             scores /= np.maximum(lengths + self._shrink, 1e-300)
+        scores[:, self._guide_only] = 0
         return scores
 
     def score_without(self, taste: Array, columns: Array, ratings: Array) -> Array:

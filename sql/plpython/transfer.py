@@ -103,12 +103,16 @@ LIST_SLICES = "(SELECT $3::integer[])[first:last], (SELECT $4::real[])[first:las
 class Catalogue:
     """Items as matrix columns, in order of item_id, so that a column's number breaks ties."""
 
-    QUERY = (
-        f"SELECT {packed('ARRAY(SELECT item_key FROM reel_core.items ORDER BY item_id)')} AS keys"
-    )
+    _SIGNED_KEYS = """ARRAY(
+        SELECT CASE WHEN guide_only THEN -item_key ELSE item_key END FROM reel_core.items
+        WHERE NOT guide_only OR title_key = item_key ORDER BY item_id)"""
+    QUERY = f"SELECT {packed(_SIGNED_KEYS)} AS keys"
 
     def __init__(self, packed_keys: bytes) -> None:
-        self.keys = unpack(packed_keys, "i4")
+        signed_keys = unpack(packed_keys, "i4")
+        self.keys = np.abs(signed_keys)
+        # Titles known only from the guide count as watched, but are no candidates.
+        self.guide_only = np.append(signed_keys < 0, False)
         # One more column takes the keys of items that were created or dropped meanwhile.
         self.unknown = len(self.keys)
         self.width = self.unknown + 1

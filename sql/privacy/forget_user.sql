@@ -2,7 +2,8 @@ CREATE OR REPLACE FUNCTION reel_core.user_hash(viewer text) RETURNS bytea
 LANGUAGE sql STABLE AS $$ SELECT sha256(convert_to(viewer, 'UTF8')) $$;
 
 CREATE OR REPLACE FUNCTION reel.forget_user(user_id text) RETURNS bigint
-LANGUAGE plpgsql SET jit = off AS $$
+-- Writers queue behind its wait for the lock, so it gives up soon.
+LANGUAGE plpgsql SET jit = off SET lock_timeout = '3s' AS $$
 #variable_conflict use_column
 DECLARE
     viewer constant text COLLATE "C" := forget_user.user_id;
@@ -11,7 +12,7 @@ DECLARE
     newest timestamptz;
 BEGIN
     PERFORM reel_core.check_id('user_id', viewer);
-    PERFORM reel_core.lock_politely('events');
+    PERFORM reel_core.lock('events');
     PERFORM reel_core.lock('catalogue');
     PERFORM reel_core.lock('fold');
 
@@ -28,7 +29,7 @@ BEGIN
 
     PERFORM reel_core.delete_user_rows(viewer);
     PERFORM reel_core.follow_ratings(ARRAY(
-        SELECT r FROM reel_core.derive_ratings(touched, 'infinity', reel_core.slot_clock()) r));
+        SELECT r FROM reel_core.derive_ratings(touched, 'infinity', reel_core.slot_clock(), '{}') r));
     RETURN erased;
 END
 $$;
@@ -42,44 +43,14 @@ DECLARE
     name text;
 BEGIN
     FOREACH name IN ARRAY '{event_claims, pending, profiles, households, preferences,
-        study_profiles, trial_scores}'::text[]
+        live_views, dismissals, study_profiles, trial_scores}'::text[]
     LOOP
         EXECUTE format('DELETE FROM reel_core.%I WHERE user_id = $1', name) USING viewer;
     END LOOP;
     DELETE FROM reel_core.top_lists
     WHERE version = ANY (ARRAY(SELECT version FROM reel_core.versions)) AND user_id = viewer;
-    DELETE FROM reel_core.refusals WHERE reel_core.names_user(record, viewer);
-END
-$$;
-
--- In a record whose user cannot be told, the id counts wherever it stands as a word.
-CREATE OR REPLACE FUNCTION reel_core.names_user(record jsonb, viewer text) RETURNS boolean
-LANGUAGE sql IMMUTABLE AS $$
-    SELECT CASE WHEN jsonb_typeof(record -> 'user_id') IN ('string', 'number')
-        THEN record ->> 'user_id' = viewer
-        ELSE record #>> '{}' ~ ('(?<![[:alnum:]])'
-            || regexp_replace(viewer, '[^[:alnum:]\u0080-\U0010FFFF]', '\\\&', 'g')
-            || '(?![[:alnum:]])')
-    END
-$$;
-
--- Refuses, and keeps no trace of, the events that are as old as their user's erasure.
-CREATE OR REPLACE FUNCTION reel_core.screen_events(batch reel_core.parsed_event[])
-RETURNS reel_core.parsed_event[]
-LANGUAGE plpgsql STABLE AS $$
-BEGIN
-    IF NOT EXISTS (SELECT FROM reel_core.forgotten_users) THEN
-        RETURN batch;
-    END IF;
-    RETURN ARRAY(
-        SELECT CASE
-            WHEN coalesce(e.at, '-infinity') <= (
-                SELECT forgotten_at FROM reel_core.forgotten_users
-                WHERE user_hash = reel_core.user_hash(e.user_id))
-            THEN jsonb_populate_record(NULL::reel_core.parsed_event,
-                jsonb_build_object('line', e.line, 'cause', 'the user has been erased since'))
-            ELSE e END
-        FROM unnest(batch) e);
+    DELETE FROM reel_core.refusals
+    WHERE kind = 'event' AND viewer IN (SELECT * FROM reel_core.users_in(record));
 END
 $$;
 

@@ -1,8 +1,10 @@
 -- The ratings that depend on the given users' items, from the events up to `as_of`. It reads only
 -- events and items, which is why their order of arrival cannot matter. The rating is null for a
--- title with only zaps, and for an episode, which may have been a title until now.
+-- title with only zaps, and for an episode, which may have been a title until now. `unfolded` has
+-- the changes to one user's live views that are not stored yet.
 CREATE OR REPLACE FUNCTION reel_core.derive_ratings(
-    touched reel_core.user_item[], as_of timestamptz, clock reel_core.slot_clock
+    touched reel_core.user_item[], as_of timestamptz, clock reel_core.slot_clock,
+    unfolded reel_core.live_views[]
 ) RETURNS SETOF reel_core.rating
 LANGUAGE sql STABLE AS $$
     -- OFFSET 0 makes each an index probe, even in a plan made while the tables were empty.
@@ -13,7 +15,7 @@ LANGUAGE sql STABLE AS $$
         FROM unnest(touched) t
     ), sittings AS (
         -- A start and its heartbeats are one row; any other event is a row of its own.
-        SELECT t.user_id, t.title_key, e.item_key, e.kind, e.runtime_minutes,
+        SELECT t.user_id, t.title_key, e.item_key, e.kind, e.runtime_minutes, max(e.length) AS length,
             min(e.at) AS at, max(e.at) AS last_event_at,
             max(e.seconds) FILTER (WHERE e.type = 'play') AS seconds,
             bool_or(e.type = 'purchase'
@@ -28,10 +30,18 @@ LANGUAGE sql STABLE AS $$
         FROM titles t LEFT JOIN LATERAL (
             SELECT i.kind, i.runtime_minutes, e.*
             FROM reel_core.items i, LATERAL (
-                SELECT item_key, type, at, seconds, rating, playback_id, event_id, digest
-                FROM reel_core.events WHERE user_id = t.user_id AND item_key = i.item_key OFFSET 0) e
+                SELECT item_key, type, at, seconds, rating, playback_id, event_id, digest,
+                    NULL::real AS length
+                FROM reel_core.events
+                WHERE user_id = t.user_id AND item_key = i.item_key
+                    AND type NOT IN ('live', 'search', 'browse')
+                UNION ALL
+                SELECT item_key, 'play', at, seconds, NULL, NULL, NULL,
+                    timestamptz_send(at) || textsend(channel_id), length
+                FROM reel_core.live_views_of(t.user_id, unfolded)
+                WHERE item_key = i.item_key AND EXISTS (SELECT FROM reel_core.channels)
+                OFFSET 0) e
             WHERE i.title_key = t.title_key AND (e.at IS NULL OR e.at <= as_of)
-                AND e.type NOT IN ('live', 'search', 'browse')
             OFFSET 0) e ON true
         GROUP BY t.user_id, t.title_key, e.item_key, e.kind, e.runtime_minutes,
             CASE WHEN e.type = 'play' THEN e.playback_id END,
@@ -41,8 +51,8 @@ LANGUAGE sql STABLE AS $$
             (max(opinion))[4]::float8 AS opinion,
             greatest(
                 CASE WHEN bool_or(untimed) THEN 4 END,
-                reel_core.watch_rating(sum(seconds::float8) / 60, runtime_minutes, kind))
-                    AS implied,
+                reel_core.watch_rating(sum(seconds::float8) / 60,
+                    coalesce(max(length) / 60::float8, runtime_minutes), kind)) AS implied,
             -- A zap dates a rating, and adds its slot, only where nothing else does.
             CASE WHEN bool_or(counts) THEN max(at) FILTER (WHERE counts)
                 ELSE max(at) END AS rated_at,
@@ -51,7 +61,8 @@ LANGUAGE sql STABLE AS $$
             max(last_event_at) AS last_event_at
         FROM (
             SELECT *, reel_core.slot_bit(at, clock) AS slot,
-                untimed OR opinion IS NOT NULL OR seconds >= 60 AS counts
+                untimed OR opinion IS NOT NULL OR seconds >= 60
+                    OR reel_core.watch_rating(seconds / 60::float8, runtime_minutes, kind) > 0 AS counts
             FROM sittings OFFSET 0) s
         GROUP BY user_id, title_key, item_key, kind, runtime_minutes
     )

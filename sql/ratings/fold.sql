@@ -14,11 +14,13 @@ DECLARE
     last_user text COLLATE "C";
     clock reel_core.slot_clock;
     touched reel_core.user_item[];
+    spans reel_core.user_span[];
     changes reel_core.rating[];
 BEGIN
     PERFORM reel_core.lock('fold');
     IF after_user IS NULL THEN
         PERFORM reel_core.queue_stale_items();
+        PERFORM reel_core.queue_stale_spans();
     END IF;
     SELECT max(user_id) INTO last_user FROM (
         SELECT user_id FROM reel_core.pending WHERE user_id > first_user
@@ -32,10 +34,15 @@ BEGIN
     -- already, and deriving them again next time changes nothing.
     WITH taken AS (
         DELETE FROM reel_core.pending WHERE user_id > first_user AND user_id <= last_user
-        RETURNING user_id, item_keys
+        RETURNING user_id, item_keys, live_span
     )
-    SELECT ARRAY(SELECT (user_id, unnest(item_keys))::reel_core.user_item FROM taken) INTO touched;
-    changes := ARRAY(SELECT r FROM reel_core.derive_ratings(touched, 'infinity', clock) r);
+    SELECT ARRAY(SELECT (user_id, unnest(item_keys))::reel_core.user_item FROM taken),
+        ARRAY(SELECT (user_id, live_span)::reel_core.user_span FROM taken WHERE live_span IS NOT NULL)
+    INTO touched, spans;
+    IF spans <> '{}' THEN
+        touched := touched || reel_core.write_live_views(reel_core.live_changes(spans));
+    END IF;
+    changes := ARRAY(SELECT r FROM reel_core.derive_ratings(touched, 'infinity', clock, '{}') r);
     PERFORM reel_core.write_profiles(changes);
     PERFORM reel_core.follow_ratings(changes);
     RETURN last_user;
@@ -64,6 +71,13 @@ BEGIN
 END
 $$;
 
+CREATE OR REPLACE FUNCTION reel_core.viewers_of(item integer) RETURNS TABLE (user_id text)
+LANGUAGE sql STABLE AS $$
+    SELECT user_id FROM reel_core.events WHERE item_key = item AND item_key <> 0
+    UNION
+    SELECT user_id FROM reel_core.live_views WHERE item_key = item
+$$;
+
 -- Turns each changed item into pending work for those who have watched it.
 CREATE OR REPLACE FUNCTION reel_core.queue_stale_items() RETURNS void
 LANGUAGE sql AS $$
@@ -71,8 +85,7 @@ LANGUAGE sql AS $$
     INSERT INTO reel_core.pending (user_id, item_keys, queued_at)
     SELECT user_id, array_agg(DISTINCT key), min(queued_at)
     FROM (SELECT item_key, old_title_key, min(queued_at) AS queued_at FROM taken GROUP BY 1, 2) stale,
-        LATERAL (SELECT DISTINCT user_id FROM reel_core.events
-                 WHERE item_key = stale.item_key AND item_key <> 0) viewers,
+        reel_core.viewers_of(stale.item_key),
         LATERAL (VALUES (stale.item_key), (stale.old_title_key)) AS affected (key)
     GROUP BY user_id
 $$;

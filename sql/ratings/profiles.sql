@@ -2,14 +2,15 @@
 
 -- A profile with the ratings that depend on the changed items derived again.
 CREATE OR REPLACE FUNCTION reel_core.derive_again(
-    stored reel_core.profiles, changed integer[], as_of timestamptz, clock reel_core.slot_clock
+    stored reel_core.profiles, changed integer[], as_of timestamptz, clock reel_core.slot_clock,
+    unfolded reel_core.live_views[]
 ) RETURNS reel_core.profiles
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     touched constant reel_core.user_item[] :=
         ARRAY(SELECT (stored.user_id, unnest(changed))::reel_core.user_item);
     changes constant reel_core.rating[] :=
-        ARRAY(SELECT r FROM reel_core.derive_ratings(touched, as_of, clock) r);
+        ARRAY(SELECT r FROM reel_core.derive_ratings(touched, as_of, clock, unfolded) r);
 BEGIN
     RETURN reel_core.revise_profile(stored.user_id, stored, changes);
 END
@@ -26,20 +27,25 @@ SET jit = off
 AS $$
 DECLARE
     profile reel_core.profiles;
+    unfolded constant reel_core.live_views[] := reel_core.unfolded_live_views(viewer);
     changed integer[];
 BEGIN
     SELECT * INTO profile FROM reel_core.profiles WHERE user_id = viewer;
     profile.user_id := viewer;  -- also of a newcomer, who may have preferences
-    changed := ARRAY(SELECT unnest(item_keys) FROM reel_core.pending WHERE user_id = viewer);
+    changed := ARRAY(
+        SELECT unnest(item_keys) FROM reel_core.pending WHERE user_id = viewer
+        UNION ALL SELECT item_key FROM unnest(unfolded));
     IF EXISTS (SELECT FROM reel_core.stale_items) THEN
         changed := changed || ARRAY(
             SELECT unnest(ARRAY[s.item_key, s.old_title_key])
-            FROM (SELECT DISTINCT item_key FROM reel_core.events WHERE user_id = viewer) seen,
+            FROM (SELECT item_key FROM reel_core.events WHERE user_id = viewer
+                  UNION SELECT item_key FROM reel_core.live_views WHERE user_id = viewer) seen,
                 LATERAL (SELECT * FROM reel_core.stale_items
                     WHERE item_key = seen.item_key OFFSET 0) s);
     END IF;
     IF changed <> '{}' THEN
-        profile := reel_core.derive_again(profile, changed, 'infinity', reel_core.slot_clock());
+        profile := reel_core.derive_again(
+            profile, changed, 'infinity', reel_core.slot_clock(), unfolded);
     END IF;
     RETURN profile;
 END
@@ -60,8 +66,10 @@ BEGIN
     SELECT coalesce(array_agg(item_key) FILTER (WHERE at > as_of), '{}'),
         max(at) FILTER (WHERE at <= as_of)
     INTO later, stored.last_event_at
-    FROM reel_core.events WHERE user_id = stored.user_id;
-    RETURN reel_core.derive_again(stored, later, as_of, clock);
+    FROM (SELECT item_key, at FROM reel_core.events WHERE user_id = stored.user_id
+          UNION ALL
+          SELECT item_key, at FROM reel_core.live_views WHERE user_id = stored.user_id) viewing;
+    RETURN reel_core.derive_again(stored, later, as_of, clock, '{}');
 END
 $$;
 

@@ -1,8 +1,9 @@
 CREATE OR REPLACE VIEW reel_core.unfolded_users AS
 SELECT user_id FROM reel_core.pending
 UNION
-SELECT e.user_id
-FROM reel_core.stale_items s JOIN reel_core.events e ON e.item_key = s.item_key AND e.item_key <> 0;
+SELECT user_id FROM reel_core.stale_items s, reel_core.viewers_of(s.item_key)
+UNION
+SELECT user_id FROM reel_core.stale_spans s, reel_core.viewers_in(s);
 
 CREATE OR REPLACE VIEW reel.ratings AS
 SELECT p.user_id, i.item_id, r.rating, r.rated_at,

@@ -7,6 +7,9 @@ WITH views AS (
     WHERE e.type NOT IN ('search', 'browse')
     GROUP BY e.user_id, i.title_key, e.item_key,
         coalesce(convert_to(e.playback_id, 'UTF8'), e.digest)
+    UNION ALL
+    SELECT user_id, title_key, (at AT TIME ZONE (SELECT (reel_core.slot_clock()).zone))::date
+    FROM reel_core.live_views JOIN reel_core.items USING (item_key)
 ), pairs AS (
     SELECT user_id, title_key, min(coalesce(day, '-infinity')) AS day
     FROM views JOIN (SELECT user_id, unnest(item_keys) AS title_key FROM reel_core.profiles) rated

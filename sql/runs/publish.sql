@@ -31,6 +31,7 @@ BEGIN
             THEN m.previous_version ELSE m.serving_version END
     FROM published p WHERE p.model = m.model;
     PERFORM reel_core.fold_in_changes(NULL);
+    PERFORM reel_core.fold_in_programmes();
     RETURN NULL;
 END
 $$;

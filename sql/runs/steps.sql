@@ -43,6 +43,7 @@ DECLARE
 BEGIN
     WHILE more LOOP
         COMMIT;
+        SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
         BEGIN
             more := reel_core.take_step(this_run);
         EXCEPTION WHEN OTHERS OR query_canceled THEN

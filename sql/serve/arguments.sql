@@ -65,3 +65,20 @@ BEGIN
     RETURN (given ->> 'max_age')::integer;
 END
 $$;
+
+CREATE OR REPLACE FUNCTION reel_core.time_in(given jsonb, key text) RETURNS timestamptz
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    written constant text := reel_core.text_in(given, key);
+    zone text;
+BEGIN
+    IF written IS NULL THEN
+        RETURN NULL;
+    END IF;
+    zone := reel_core.setting('timezone');
+    IF reel_core.to_time(written, zone) IS NULL THEN
+        PERFORM reel_core.reject(reel_core.time_fault(key, written, zone), 'Check the time.');
+    END IF;
+    RETURN reel_core.to_time(written, zone);
+END
+$$;

@@ -7,7 +7,7 @@ CREATE OR REPLACE FUNCTION reel_core.pick_best(
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN ARRAY(
-        SELECT (item_key, item_id, title, score, source)::reel_core.pick
+        SELECT (item_key, item_id, title, score, source, false)::reel_core.pick
         FROM (
             SELECT i.item_key, i.item_id, i.title, c.score
             FROM (SELECT unnest(candidates.item_keys) AS key, unnest(candidates.scores) AS score
@@ -25,7 +25,7 @@ CREATE OR REPLACE FUNCTION reel_core.pick_from_chart(
 LANGUAGE plpgsql STABLE SET enable_sort = off AS $$
 BEGIN
     RETURN ARRAY(
-        SELECT (i.item_key, i.item_id, i.title, c.score, link.model)::reel_core.pick
+        SELECT (i.item_key, i.item_id, i.title, c.score, link.model, false)::reel_core.pick
         FROM reel_core.charts c,
             LATERAL (SELECT item_key, item_id, title FROM reel_core.eligible_items(gate)
                      WHERE item_key = c.item_key OFFSET 0) i
@@ -39,8 +39,28 @@ RETURNS reel_core.pick[]
 LANGUAGE plpgsql STABLE SET enable_sort = off AS $$
 BEGIN
     RETURN ARRAY(
-        SELECT (item_key, item_id, title, 0, 'catalogue')::reel_core.pick
+        SELECT (item_key, item_id, title, 0, 'catalogue', false)::reel_core.pick
         FROM reel_core.eligible_items(gate) ORDER BY item_id LIMIT n);
+END
+$$;
+
+-- The titles that came in the last 30 days, newest first.
+CREATE OR REPLACE FUNCTION reel_core.pick_new(gate reel_core.gate, n integer)
+RETURNS reel_core.pick[]
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    settled constant timestamptz := reel_core.catalogue_settled_at();
+BEGIN
+    RETURN ARRAY(
+        SELECT (item_key, item_id, title, 0, 'new', false)::reel_core.pick
+        FROM (
+            SELECT item_key, item_id, title, coalesce(available_from, created_at) AS came_at
+            FROM reel_core.eligible_items(gate)
+            WHERE catalogued AND (available_from IS NOT NULL OR created_at > settled)
+                AND coalesce(available_from, created_at)
+                    BETWEEN gate.at - interval '30 days' AND gate.at
+            ORDER BY came_at DESC FETCH FIRST (n) ROWS WITH TIES) newest
+        ORDER BY came_at DESC, item_id LIMIT n);
 END
 $$;
 
@@ -74,33 +94,41 @@ DECLARE
 BEGIN
     RETURN ARRAY(
         SELECT (item_key, item_id, title, score,
-            reel_core.main_source(parts, item_key))::reel_core.pick
+            reel_core.main_source(parts, item_key), false)::reel_core.pick
         FROM unnest(picks));
 END
 $$;
 
--- Fills up a list from the models in turn, then from the rest of the catalogue. With a `seed` item
--- the list is about that item, else about the profile.
+-- A list from a blend, filled up from the chain's models in turn. A null link stands for the rest of
+-- the catalogue. With a `seed` item the list is about that item, else about the profile.
 CREATE OR REPLACE FUNCTION reel_core.fill_list(
-    picks reel_core.pick[], chain reel_core.link[], profile reel_core.profiles, seed integer,
+    parts reel_core.part[], chain reel_core.link[], profile reel_core.profiles, seed integer,
     gate reel_core.gate, n integer
 ) RETURNS reel_core.pick[]
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     link reel_core.link;
     missing integer;
+    picks reel_core.pick[] := ARRAY[]::reel_core.pick[];
 BEGIN
-    -- The null link at the end stands for the catalogue.
-    FOREACH link IN ARRAY chain || NULL::reel_core.link LOOP
+    -- The first model alone needs no blend, and keeps its own scores.
+    IF cardinality(parts) > 1 OR parts[1].source <> coalesce(chain[1].model, '') THEN
+        picks := reel_core.pick_from_blend(parts, gate, n);
+    END IF;
+    FOREACH link IN ARRAY chain LOOP
         missing := n - cardinality(picks);
         EXIT WHEN missing = 0;
         IF missing < n THEN
             gate.hidden := gate.hidden || ARRAY(SELECT item_key FROM unnest(picks));
         END IF;
+        IF link.model IS NULL THEN
+            gate.fading_kinds := NULL;
+        END IF;
         picks := picks || CASE
             WHEN link.model IS NULL THEN reel_core.pick_from_catalogue(gate, missing)
             WHEN link.scorer = 'chart' THEN reel_core.pick_from_chart(link, gate, missing)
             WHEN link.scorer = 'live_chart' THEN reel_core.pick_from_live_chart(gate, missing)
+            WHEN link.scorer = 'arrivals' THEN reel_core.pick_new(gate, missing)
             WHEN seed IS NULL THEN reel_core.pick_for_profile(link, profile, gate, missing)
             ELSE reel_core.pick_best(reel_core.similar_to(link, seed), link.model, gate, missing)
         END;

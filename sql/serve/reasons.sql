@@ -3,7 +3,7 @@ CREATE OR REPLACE FUNCTION reel_core.name_for_reason(item reel_core.items, gate 
 RETURNS text
 LANGUAGE sql IMMUTABLE AS $$
     SELECT CASE WHEN item.withdrawn_at IS NULL
-        AND (item.catalogued OR NOT gate.catalogued_only)
+        AND (item.catalogued OR item.guide_only OR NOT gate.catalogued_only)
         AND (gate.max_age IS NULL OR item.min_age <= gate.max_age)
     THEN coalesce(item.title, item.item_id) END
 $$;
@@ -35,6 +35,11 @@ BEGIN
 END
 $$;
 
+CREATE OR REPLACE FUNCTION reel_core.with_promotion(reason text, promoted boolean) RETURNS text
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT CASE WHEN promoted THEN 'Promoted' || coalesce('. ' || reason, '') ELSE reason END
+$$;
+
 -- Turns picks into rows. A personal pick names the `seed` item, or else the watched item that
 -- weighs most for it; any other gives its model's own reason.
 CREATE OR REPLACE FUNCTION reel_core.explain(
@@ -59,9 +64,9 @@ BEGIN
         END IF;
         result := (coalesce(result.rank, 0) + 1, pick.item_id, pick.title, pick.score, pick.source,
             coalesce(model.reason, CASE pick.source WHEN 'preferences'
-                THEN 'Matches your preferences'
-                ELSE 'From the catalogue' END), NULL::text);
-        IF model.scorer NOT IN ('chart', 'live_chart') THEN
+                THEN 'Matches your preferences' ELSE 'From the catalogue' END),
+            NULL::text, pick.promoted);
+        IF model.scorer IN ('votes', 'vectors', 'pairs') THEN
             IF seed IS NULL THEN
                 EXECUTE format('SELECT * FROM reel_core.%I($1, $2, $3)', model.scorer || '_support')
                 INTO support USING model, nameable, pick.item_key;
@@ -82,7 +87,24 @@ BEGIN
                     ELSE 'Similar to ' END || because.name;
             END IF;
         END IF;
+        result.reason := reel_core.with_promotion(
+            CASE WHEN pick.source <> 'rule' THEN result.reason END, pick.promoted);
         RETURN NEXT result;
     END LOOP;
+END
+$$;
+
+-- The way of every on-demand list: candidates, gate, rules, limit, reasons.
+CREATE OR REPLACE FUNCTION reel_core.list_rows(
+    parts reel_core.part[], chain reel_core.link[], profile reel_core.profiles, seed integer,
+    gate reel_core.gate, n integer, with_pins boolean
+) RETURNS SETOF reel.recommendation
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    picks constant reel_core.pick[] := CASE WHEN gate.has_rules
+        THEN reel_core.ruled_list(parts, chain, profile, seed, gate, n, with_pins)
+        ELSE reel_core.fill_list(parts, chain, profile, seed, gate, n) END;
+BEGIN
+    RETURN QUERY SELECT * FROM reel_core.explain(picks, chain, profile, seed, gate);
 END
 $$;

@@ -45,10 +45,10 @@ BEGIN
         PERFORM reel_core.check_id('user_id', viewer);
         profile := reel_core.current_profile(viewer);
     END IF;
-    gate := reel_core.open_gate(viewer, profile, at, context);
+    gate := reel_core.open_gate(viewer, profile.item_keys, at, context);
     gate.hidden := gate.hidden || seed;
-    RETURN QUERY SELECT * FROM reel_core.explain(
-        reel_core.fill_list('{}', chain, profile, seed, gate, n), chain, profile, seed, gate);
+    RETURN QUERY SELECT * FROM reel_core.list_rows(
+        NULL, chain || NULL::reel_core.link, profile, seed, gate, n, false);
 END
 $$;
 COMMENT ON FUNCTION reel.similar_items IS

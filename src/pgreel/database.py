@@ -59,9 +59,11 @@ def _describe(url: str) -> str:
 
 def open_connection(url: str) -> Connection:
     """An autocommit connection, since pgreel's procedures commit by themselves."""
-    return psycopg.connect(
+    connection = psycopg.connect(
         url, autocommit=True, client_encoding="UTF8", fallback_application_name="pgreel"
     )
+    connection.execute("SET default_transaction_isolation = 'read committed'")
+    return connection
 
 
 def connect(target: Target) -> Connection:

@@ -47,9 +47,10 @@ def test_the_demo_is_labelled_and_stays_apart_from_real_data(reel, monkeypatch):
     monkeypatch.setenv("PGREEL_DB", reel.url)
     output = pgreel("demo").stdout
     assert "simulated" in output
-    assert "Because you watched" in output
+    for row in "Continue watching", "Top picks", "Because you watched", "On now", "Clips", "New":
+        assert f"\n{row}" in output
     assert reel.count("reel.events") == 0
-    assert "item_knn" in pgreel("--db", "demo", "recommend", "household-0001").stdout
+    assert "Because you" in pgreel("--db", "demo", "recommend", "household-0001").stdout
     monkeypatch.delenv("PGREEL_DB")
     assert "pgreel init" in pgreel("status", check=False).stderr
 

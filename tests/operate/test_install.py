@@ -88,16 +88,24 @@ def test_plpgsql_check_finds_no_fault(reel):
         SELECT reel_core.open_stage('events');
         CREATE TEMP TABLE reel_parsed OF reel_core.parsed_event;
         CREATE TEMP TABLE reel_released (LIKE reel_core.event_claims);
+        CREATE TEMP TABLE reel_given OF reel_core.parsed_airing;
+        SELECT reel_core.mend_airings(), reel_core.identify_programmes();
+        CREATE TEMP TABLE reel_described (item_key integer, old_title_key integer, was_moved bool);
+        CREATE TEMP TABLE reel_swaps (sign integer, is_cut boolean, LIKE reel_core.airings);
         CREATE TEMP TABLE reel_hits (item_key integer);
         CREATE TEMP TABLE reel_baskets (item_keys integer[]);
         CREATE TEMP TABLE reel_audiences (
             item_key int, item_id text, size real, baskets tid[])""")
-    faults = reel.rows(f"""
+    check = f"""
         SELECT p.oid::regprocedure::text AS routine, c.lineno, c.message
         FROM pg_proc p JOIN pg_language l ON l.oid = p.prolang,
             plpgsql_check_function_tb(p.oid, extra_warnings => false) c
         WHERE p.pronamespace IN {OURS} AND l.lanname = 'plpgsql'
-            AND c.message NOT LIKE 'cannot determinate a result of dynamic SQL'""")
+            AND c.message NOT LIKE 'cannot determinate a result of dynamic SQL'"""
+    # A routine that reads the stage knows which kind it holds.
+    with_events = {fault["routine"] for fault in reel.rows(check)}
+    reel.execute("SELECT reel_core.open_stage('guide')")
+    faults = [fault for fault in reel.rows(check) if fault["routine"] in with_events]
     assert not faults, "\n".join(map(str, faults))
 
 

@@ -1,5 +1,8 @@
+import json
 import time
 
+import psycopg
+import pytest
 from support.realtime import NOON, cosines, watch
 from support.reel import event, pgreel
 
@@ -59,3 +62,29 @@ def test_a_user_erased_during_a_refresh_is_in_none_of_its_lists(reel):
     assert tables_that_hold(reel, USER) == {"top_lists"}
     reel.execute("CALL reel_core.take_steps(%s::integer)", [run])
     assert tables_that_hold(reel, USER) == set()
+
+
+def test_lines_that_cannot_be_read_go_too_and_do_not_return(reel, tmp_path):
+    user = "CORP\\josé"
+    (tmp_path / "a.jsonl").write_text(json.dumps(event(user, "a"))[:-5] + '\n{"user_id": "bob"\n')
+    (tmp_path / "b.csv").write_text(f"user_id,item_id\nbob,a\n{user},a,one,more\n")
+    reel.record({"userId": "bob", "item_id": user})
+    for _ in range(2):
+        for name in "a.jsonl", "b.csv":
+            reel.load("events", tmp_path / name)
+        if not reel.count("reel_core.forgotten_users"):
+            reel.forget(user)
+        assert reel.count("reel.refusals WHERE record::text ~ 'CORP'") == 1  # as bob's item
+
+
+def test_erasure_fails_rather_than_miss_a_writer_or_hold_all_up(reel):
+    with reel.another() as writer, writer.connection.transaction():
+        writer.record(event("ann", "a"))
+        with pytest.raises(psycopg.errors.LockNotAvailable):
+            reel.forget("ann")
+    reel.execute("SET default_transaction_isolation = 'repeatable read'")
+    with pytest.raises(psycopg.errors.InvalidTransactionState, match="READ COMMITTED"):
+        reel.forget("ann")
+    reel.tick()
+    reel.refresh()
+    assert reel.ratings() == {("ann", "a"): 4}

@@ -159,3 +159,40 @@ def test_the_worker_ticks(reel):
         finally:
             worker.terminate()
     assert cosines(reel, "a") == {"b": 1}
+
+
+def test_auto_lets_no_batch_model_bring_expired_clips_back(reel):
+    reel.upsert({"item_id": "f1"}, {"item_id": "f2"}, *clips("old1", "old2"))
+    histories = {"ann": "f1 old1 old2", "bob": "f1 old1 old2 f2", "me": "f1"}
+    reel.record(*views(histories, NOON - 30 * DAY), *views({"ex": "old1 old2"}, NOON - 20 * DAY))
+    reel.record(event("ex", "f1", NOON - 40 * DAY))
+    reel.refresh(at="2025-03-01T00:00Z")
+    watch(reel, {"cat": "news"})
+    assert sources(reel.recommend("me", 9))[0] == ("f2", "item_knn")
+    assert {row["source"] for row in reel.recommend("me", 9)[2:]} == {"catalogue"}
+    assert ids(reel.recommend("ex", 1)) == ["f2"]
+
+
+def test_views_fade_from_the_newest_whatever_the_lifetimes(reel):
+    lifetimes = {"clip": "3 days", "movie": "60 days"}
+    reel.configure("realtime", kinds=list(lifetimes), feedback_lifetime=lifetimes, trend_weight=0)
+    reel.record(event("cat", "film", NOON - 40 * HOUR))
+    watch(reel, {"ann": "old x", "bob": "new y"})
+    reel.record(event("me", "old", NOON - 2 * HOUR), event("me", "new", NOON))
+    assert [row["score"] for row in reel.recommend("me", 2, "realtime")] == pytest.approx([1, 0.5])
+
+
+def test_a_quiet_hits_shortlist_follows_its_partners_audiences(reel):
+    watch(reel, {f"u{n}": f"hit side{n}" for n in range(1500)})
+    listed = cosines(reel, "hit")
+    watch(reel, {f"{name} fan {n}": name for name in listed for n in range(20)})
+    assert max(cosines(reel, "hit").values()) == pytest.approx(1500**-0.5)
+
+
+def test_a_short_clip_is_dated_by_its_last_real_sitting(reel):
+    reel.upsert(*(clip | {"runtime_minutes": 0.5} for clip in clips("again", "started", "other")))
+    reel.record(*(event("ann", name, NOON - 9 * DAY, seconds=30) for name in ("again", "started")))
+    reel.record(event("ann", "again", NOON, seconds=20), event("ann", "other", NOON))
+    reel.record(event("ann", "started", NOON, playback_id="p"))
+    reel.tick(NOON)
+    assert list(cosines(reel, "other")) == ["again"]

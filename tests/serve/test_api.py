@@ -1,9 +1,12 @@
 import json
 
 import pytest
+from support.guide import airing, hour
 from support.reel import event, ids, views
 
 from pgreel.app import create_app
+from pgreel.app.list_schemas import Tile
+from pgreel.app.record_schemas import Airing
 from pgreel.keys import Scope, create_key
 
 
@@ -60,6 +63,26 @@ def test_preferences_count_from_the_next_list(reel, client):
     assert "moods" in detail(client.put("/v1/preferences", json={"user_id": "u", "moods": []}), 400)
     for body in "[]", "{", "null", '"u"':
         detail(client.put("/v1/preferences", data=body, content_type="application/json"), 400)
+
+
+def test_a_guide_in_and_what_is_on_and_the_home_screen_out(reel, client):
+    assert (
+        client.put("/v1/channels", json=[{"channel_id": "one", "min_age": 0}]).json["stored"] == 1
+    )
+    guide = [airing("one", 20, None, "News"), airing("one", 21, 22, "Quiz")]
+    assert client.put("/v1/guide", json=guide).json["mended"] == {"no end": 1}
+    reel.upsert({"item_id": "film", "runtime_minutes": 90})
+    reel.record(event("ann", "film", seconds=600))
+    query = {"user_id": "ann", "at": hour(20)}
+    later = client.get("/v1/whats-on", query_string=query | {"from": hour(21), "max_age": 6}).json
+    assert [(tile["title"], tile["channel_id"]) for tile in later["items"]] == [("Quiz", "one")]
+    rows = client.get("/v1/home", query_string=query).json["rows"]
+    assert [row["row_name"] for row in rows] == ["continue_watching", "on_now"]
+    assert rows[0]["items"][0]["position"] == 600
+    assert set(rows[0]["items"][0]) == set(later["items"][0]) == set(Tile.model_fields)
+    client.post("/v1/dismissals", json={"user_id": "ann", "item_id": "film"})
+    assert client.get("/v1/continue-watching", query_string=query).json["items"] == []
+    assert set(Airing.model_fields) == set(reel.value("SELECT reel_core.airing_fields()"))
 
 
 def test_only_an_admin_key_erases_a_user(reel, client, anonymous):

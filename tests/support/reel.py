@@ -133,6 +133,17 @@ class Reel:
         query = "SELECT * FROM reel.similar_items(%s, %s, %s, %s, %s)"
         return self.rows(query, item, n, model, at, Jsonb(context))
 
+    def screen(self, function, user, n=5, at=EVENING, **context):
+        query = f"SELECT * FROM reel.{function}(%s, %s, %s, %s)"
+        return self.rows(query, user, n, at, Jsonb(context))
+
+    def rule(self, action, **fields):
+        return self.value("SELECT reel.add_rule(%s)", Jsonb({"action": action} | fields))
+
+    def why(self, user, item, n=5, model="auto", at=EVENING, **context):
+        query = "SELECT * FROM reel.why(%s, %s, %s, %s, %s, %s)"
+        return self.rows(query, user, item, n, model, at, Jsonb(context))[0]
+
     def is_blocked(self, other):
         pid = other.connection.info.backend_pid
         return self.value("SELECT pg_blocking_pids(%s) <> '{}'", pid)

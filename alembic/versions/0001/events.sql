@@ -23,6 +23,9 @@ CREATE TABLE reel_core.events (
 CREATE UNIQUE INDEX events_by_id ON reel_core.events (user_id, event_id) WHERE event_id IS NOT NULL;
 -- Partial, so that a plan made on an empty table cannot prefer it for one user's events.
 CREATE INDEX events_by_item ON reel_core.events (item_key, at) WHERE item_key <> 0;
+CREATE INDEX events_by_channel ON reel_core.events (channel_id, at) WHERE type = 'live';
+CREATE INDEX stays_by_user ON reel_core.events (user_id, at) WHERE type = 'live';
+CREATE INDEX positions_by_user ON reel_core.events (user_id, at) WHERE position IS NOT NULL;
 
 -- Other sources that sent an event too. Undoing the first load hands the event to one of them.
 CREATE TABLE reel_core.event_claims (

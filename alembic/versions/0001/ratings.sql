@@ -2,6 +2,7 @@
 CREATE TABLE reel_core.pending (
     user_id text COLLATE "C" NOT NULL,
     item_keys integer[] NOT NULL,
+    live_span tstzrange,  -- in which live viewing has to be cut into programmes again
     queued_at timestamptz NOT NULL DEFAULT now()
 ) WITH (vacuum_truncate = off);  -- truncating would lock out readers, on replicas too
 CREATE INDEX ON reel_core.pending (user_id);

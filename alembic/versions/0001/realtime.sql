@@ -5,6 +5,8 @@ CREATE TABLE reel_core.realtime_state (
     ticked_at timestamptz NOT NULL,
     expired_until timestamptz NOT NULL,  -- no feedback is left that expired before this
     refill_after text COLLATE "C",  -- during a rebuild, the last user that it has read
+    newest_view_at timestamptz,
+    rescan_credit bigint NOT NULL DEFAULT 0,  -- partners that may be scored to freshen shortlists
     built_with jsonb NOT NULL,
     -- The same parameters, typed. Lifetimes are seconds, one for each of the kinds.
     kinds text[] NOT NULL,
@@ -26,7 +28,7 @@ CREATE TABLE reel_core.feedback (
     user_id text COLLATE "C" NOT NULL,
     PRIMARY KEY (user_id, item_key)
 ) WITH (vacuum_truncate = off);
-CREATE INDEX ON reel_core.feedback (expires_at, viewed_at);
+CREATE INDEX ON reel_core.feedback (expires_at);
 
 -- c_ij by time bucket, each pair once. An item's pair with itself is c_ii.
 CREATE TABLE reel_core.pairs (
@@ -51,8 +53,10 @@ CREATE TABLE reel_core.shortlists (
     item_key integer PRIMARY KEY,
     partners integer NOT NULL,  -- at the last full scan
     changes bigint NOT NULL,  -- since then
+    scanned_at timestamptz NOT NULL,
     item_keys integer[] NOT NULL
 ) WITH (toast_tuple_target = 8160);
+CREATE INDEX ON reel_core.shortlists (scanned_at);
 
 -- For items that have a lifetime: the start that their feedback's expiry was worked out from.
 CREATE TABLE reel_core.births (

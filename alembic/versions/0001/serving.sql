@@ -14,11 +14,17 @@ CREATE TYPE reel_core.gate AS (
     packages text[],
     genres text[],
     kinds text[],
-    catalog text
+    catalog text,
+    blocked text[] COLLATE "C",  -- tags, of which an item may have none
+    required text[] COLLATE "C",  -- and those that it must all have
+    has_rules boolean,  -- other than blocks
+    -- Items of these kinds need living views, or to have come since then, until models run out.
+    fading_kinds text[],
+    fresh_since timestamptz
 );
 
 CREATE TYPE reel_core.pick AS (
-    item_key integer, item_id text, title text, score real, source text
+    item_key integer, item_id text, title text, score real, source text, promoted boolean
 );
 
 CREATE TYPE reel.recommendation AS (
@@ -28,6 +34,7 @@ CREATE TYPE reel.recommendation AS (
     score real,
     source text,
     reason text,
-    because_item_id text
+    because_item_id text,
+    promoted boolean
 );
 COMMENT ON TYPE reel.recommendation IS 'One row of a list. Scores compare only within one source';

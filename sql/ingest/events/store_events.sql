@@ -28,10 +28,12 @@ BEGIN
         WHERE e.cause IS NULL
         ORDER BY e.user_id, e.event_id, CASE WHEN e.event_id IS NOT NULL THEN e.line END, 2, 3
         ON CONFLICT DO NOTHING
-        RETURNING user_id, item_key
+        RETURNING user_id, item_key, reel_core.reach(type, at, seconds)
     ), queued AS (
-        INSERT INTO reel_core.pending (user_id, item_keys)
-        SELECT user_id, array_agg(item_key) FROM appended WHERE item_key <> 0 GROUP BY user_id
+        INSERT INTO reel_core.pending (user_id, item_keys, live_span)
+        SELECT user_id, array_remove(array_agg(item_key), 0),
+            CASE WHEN count(reach) > 0 THEN tstzrange(min(lower(reach)), max(upper(reach))) END
+        FROM appended WHERE item_key <> 0 OR reach IS NOT NULL GROUP BY user_id
     )
     SELECT count(*) INTO stored FROM appended;
 

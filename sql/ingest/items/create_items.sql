@@ -18,6 +18,8 @@ LANGUAGE sql AS $$
     WHERE NOT i.catalogued AND i.withdrawn_at IS NULL
         AND NOT EXISTS (
             SELECT FROM reel_core.events e WHERE e.item_key = i.item_key AND e.item_key <> 0)
+        AND NOT EXISTS (SELECT FROM reel_core.airings a WHERE a.item_key = i.item_key)
+        AND NOT EXISTS (SELECT FROM reel_core.live_views v WHERE v.item_key = i.item_key)
         AND NOT EXISTS (SELECT FROM reel_core.items episode WHERE episode.series_key = i.item_key)
         AND NOT EXISTS (
             SELECT FROM reel_core.item_edits edit

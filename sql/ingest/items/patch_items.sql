@@ -6,9 +6,10 @@ LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
 DECLARE
     old_values constant reel_core.item_patch[] :=
         ARRAY(SELECT p FROM reel_core.write_patches(patches) p);
+    changed constant integer[] := ARRAY(SELECT item_key FROM unnest(old_values) WHERE fields <> '{}');
 BEGIN
-    PERFORM reel_core.index_content(ARRAY(SELECT item_key FROM unnest(old_values)
-        WHERE fields <> '{}'));
+    PERFORM reel_core.index_content(changed);
+    PERFORM reel_core.fold_in_changes(changed);
     RETURN QUERY SELECT * FROM unnest(old_values);
 END
 $$;
@@ -28,7 +29,8 @@ LANGUAGE sql AS $$
         FROM compared WHERE replaced <> '{}'
     ), written AS (
         UPDATE reel_core.items i
-        SET (catalogued, series_key, kind, title, synopsis, language, genres, actors, directors,
+        SET guide_only = i.guide_only AND NOT c.catalogued,
+            (catalogued, series_key, kind, title, synopsis, language, genres, actors, directors,
                 producers, languages, packages, studio, country, year, runtime_minutes, season,
                 episode, catalog, min_age, available_from, available_until, attributes)
             = (c.catalogued, c.series_key, c.kind, c.title, c.synopsis, c.language, c.genres,

@@ -10,7 +10,7 @@ FROM reel_core.loads;
 
 COMMENT ON VIEW reel.loads IS 'Files loaded and tables attached';
 COMMENT ON COLUMN reel.loads.load_id IS 'What reel.undo_load takes';
-COMMENT ON COLUMN reel.loads.kind IS 'events, items or attached';
+COMMENT ON COLUMN reel.loads.kind IS 'events, items, guide or attached';
 COMMENT ON COLUMN reel.loads.source IS 'The name of the file or table';
 COMMENT ON COLUMN reel.loads.state IS 'loaded, unfinished (running or interrupted) or undone';
 COMMENT ON COLUMN reel.loads.stored IS 'Records that were new; for a table, at its last reading';

@@ -40,7 +40,11 @@ BEGIN
         DELETE FROM reel_core.events e USING pg_temp.reel_released r
         WHERE (e.user_id, e.item_key, e.digest, e.load_id)
             = (r.user_id, r.item_key, r.digest, this_load)
-        RETURNING e.user_id, e.item_key
+        RETURNING e.user_id, e.item_key, reel_core.reach(e.type, e.at, e.seconds)
+    ), queued_live AS (
+        INSERT INTO reel_core.pending (user_id, item_keys, live_span)
+        SELECT user_id, '{}', tstzrange(min(lower(reach)), max(upper(reach)))
+        FROM deleted WHERE reach IS NOT NULL GROUP BY user_id
     ), queued AS (
         -- The title too, since the item itself may be dropped before the fold.
         INSERT INTO reel_core.pending (user_id, item_keys)

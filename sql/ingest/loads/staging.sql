@@ -6,7 +6,7 @@ LANGUAGE plpgsql SET client_min_messages = warning AS $$
 BEGIN
     DROP TABLE IF EXISTS pg_temp.reel_staged;
     EXECUTE format('CREATE TEMP TABLE reel_staged OF reel_core.%I',
-        CASE kind WHEN 'items' THEN 'raw_item' ELSE 'raw_event' END);
+        CASE kind WHEN 'events' THEN 'raw_event' ELSE 'raw_item' END);
 END
 $$;
 

@@ -17,7 +17,10 @@ BEGIN
             'reel.loads and `pgreel loads` list them.');
     END IF;
 
-    IF undone.kind = 'items' THEN
+    IF undone.kind = 'guide' THEN
+        PERFORM reel_core.reject('a guide cannot be undone, since it has replaced the one before it',
+            'Load the earlier file again.');
+    ELSIF undone.kind = 'items' THEN
         taken_back := reel_core.revert_item_edits(load_id);
     ELSE
         PERFORM reel_core.list_events_to_release(load_id);

@@ -18,6 +18,18 @@ BEGIN
 END
 $$;
 
+-- The same, rounded as it is stored, so that an item's scores are the same from either side.
+CREATE OR REPLACE FUNCTION reel_core.stored_projection(
+    this_version integer, term_keys integer[], weights real[]
+) RETURNS float8[]
+LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan AS $$
+BEGIN
+    RETURN ARRAY(
+        SELECT CASE WHEN abs(x) > 1e-20 THEN x::real::float8 ELSE 0 END
+        FROM unnest(reel_core.project(this_version, term_keys, weights)) x);
+END
+$$;
+
 -- Gives an item that is new or changed since the build its vector and similar list, and links to it
 -- from the items of that list. Those that share its rarest terms are the candidates.
 CREATE OR REPLACE FUNCTION reel_core.fold_in(link reel_core.link, item reel_core.item_terms)
@@ -34,9 +46,7 @@ DECLARE
 BEGIN
     SELECT * INTO its FROM reel_core.content_column(
         link.version, item.terms, item.counts, (link.params ->> 'synopsis_weight')::float8);
-    -- Rounded as stored, so that its scores are the same from either side.
-    vector := ARRAY(SELECT round(x::numeric, 20)::real::float8
-                    FROM unnest(reel_core.project(link.version, its.term_keys, its.weights)) x);
+    vector := reel_core.stored_projection(link.version, its.term_keys, its.weights);
     DELETE FROM reel_core.new_item_links l USING reel_core.similar_lists s
     WHERE (s.version, s.item_key) = (link.version, item.item_key)
         AND l.version = link.version AND l.item_key = ANY (s.item_keys)

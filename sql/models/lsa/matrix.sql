@@ -26,15 +26,24 @@ END
 $$;
 
 -- A step that writes the vocabulary and W. In a backtest, what was not yet on offer is left out.
+-- So are programmes that are over, unless somebody watched them lately.
 CREATE OR REPLACE FUNCTION reel_core.lsa_weigh_terms(this_version integer, resume_after text)
 RETURNS text
 LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan SET jit = off SET work_mem = '64MB' AS $$
 DECLARE
     build constant reel_core.versions := reel_core.version(this_version);
+    present constant timestamptz :=
+        coalesce(reel_core.newest_event_at(build.as_of, build.study_id), '-infinity');
     covered constant integer[] := ARRAY(
         SELECT item_key FROM reel_core.item_terms JOIN reel_core.items USING (item_key)
         WHERE terms <> '{}'
-            AND (build.study_id IS NULL OR (available_from > build.as_of) IS NOT TRUE));
+            AND (build.study_id IS NULL OR (available_from > build.as_of) IS NOT TRUE)
+            AND (NOT guide_only OR item_key IN (
+                SELECT title_key FROM reel_core.items JOIN (
+                    SELECT item_key FROM reel_core.airings WHERE ends_at > present
+                    UNION
+                    SELECT item_key FROM reel_core.live_views
+                    WHERE at > present - interval '8 weeks') current USING (item_key))));
 BEGIN
     WITH frequencies AS (
         SELECT term, count(*) AS items,

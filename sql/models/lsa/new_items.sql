@@ -1,18 +1,22 @@
+-- Without an availability, a title came when it was loaded, unless that was before this time, with
+-- the first catalogue.
+CREATE OR REPLACE FUNCTION reel_core.catalogue_settled_at() RETURNS timestamptz
+LANGUAGE sql STABLE AS $$
+    SELECT created_at + interval '1 day' FROM reel_core.items ORDER BY item_key LIMIT 1
+$$;
+
 -- A step that links to the titles that came in the last 30 days and have hardly been watched.
--- Without an availability, a title came when it was loaded, unless that was with the first
--- catalogue.
 CREATE OR REPLACE FUNCTION reel_core.lsa_link_new_items(this_version integer, resume_after text)
 RETURNS text
 LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan SET jit = off AS $$
 DECLARE
     build constant reel_core.versions := reel_core.version(this_version);
-    settled constant timestamptz :=
-        (SELECT min(created_at) + interval '1 day' FROM reel_core.items);
+    settled constant timestamptz := reel_core.catalogue_settled_at();
 BEGIN
     INSERT INTO reel_core.new_item_links (version, item_key, new_key, score)
     SELECT this_version, unnest(s.item_keys), s.item_key, unnest(s.scores)
     FROM reel_core.similar_lists s JOIN reel_core.items i USING (item_key)
-    WHERE s.version = this_version AND build.study_id IS NULL
+    WHERE s.version = this_version AND build.study_id IS NULL AND NOT i.guide_only
         AND coalesce(i.available_from, CASE WHEN i.created_at > settled THEN i.created_at END)
             > build.as_of - interval '30 days'
         -- Too few viewers for co-viewing to find it.

@@ -15,6 +15,7 @@ SELECT reel_core.define_parameter('lsa', field || '_weight', 'number', to_jsonb(
         ELSE 'The weight of each term of the field ' || field END, 0, 1000)
 FROM (VALUES
     ('title', 0.7), ('synopsis', 2), ('genre', 1), ('actor', 0.8), ('director', 1),
-        ('producer', 0.5),
-    ('studio', 0.5), ('country', 0.4), ('year', 0.3), ('language', 0.2), ('runtime', 0.3)
+    ('producer', 0.5), ('studio', 0.5),
+    ('country', 0.4), ('year', 0.3), ('language', 0.2), ('runtime', 0.3),
+    ('channel', 0.3), ('hour', 0.2)
 ) AS fields (field, weight);

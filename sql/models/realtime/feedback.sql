@@ -37,6 +37,12 @@ DECLARE
 BEGIN
     PERFORM reel_core.write_feedback(moves);
     PERFORM reel_core.count_moves(moves);
+    UPDATE reel_core.realtime_state s
+    SET (newest_view_at, rescan_credit) = (
+        SELECT greatest(s.newest_view_at, max(viewed_at)), s.rescan_credit + count(*)
+        FROM unnest(moves) WHERE sign <> 0)
+    WHERE only_row;
+    PERFORM reel_core.freshen_shortlists();
 END
 $$;
 

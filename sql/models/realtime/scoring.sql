@@ -25,12 +25,11 @@ RETURNS reel_core.candidates
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     state constant reel_core.realtime_state := reel_core.realtime_state();
-    newest constant timestamptz := (
-        SELECT viewed_at FROM reel_core.feedback ORDER BY expires_at DESC, viewed_at DESC LIMIT 1);
 BEGIN
     RETURN (
         SELECT (array_agg(item_key), array_agg((2 ^ -least(60, greatest(0,
-            date_part('epoch', newest - viewed_at) / state.half_life)))::real))::reel_core.candidates
+            date_part('epoch', state.newest_view_at - viewed_at) / state.half_life)))::real))
+            ::reel_core.candidates
         FROM reel_core.living_views(state, profile, (link.params ->> 'recent_views')::integer));
 END
 $$;
@@ -78,7 +77,7 @@ DECLARE
     top constant float8 := (SELECT max(level) FROM reel_core.live_items);
 BEGIN
     RETURN ARRAY(
-        SELECT (item_key, item_id, title, 2 ^ greatest(level - top, -100), 'trending')
+        SELECT (item_key, item_id, title, 2 ^ greatest(level - top, -100), 'trending', false)
             ::reel_core.pick
         FROM (
             SELECT i.*, level

@@ -5,13 +5,15 @@ DECLARE
     may_rewind constant boolean := at <> now();
     resume_after text;
 BEGIN
-    COMMIT;
-    PERFORM reel_core.set_clock(at, may_rewind);
     LOOP
+        COMMIT;
+        SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
         -- Work that a crash loses is still queued, so a tick need not wait for the disk.
         SET LOCAL synchronous_commit = off;
+        IF resume_after IS NULL THEN
+            PERFORM reel_core.set_clock(at, may_rewind);
+        END IF;
         resume_after := reel_core.tick_step(NULL, resume_after);
-        COMMIT;
         EXIT WHEN resume_after IS NULL;
     END LOOP;
 END

@@ -37,8 +37,7 @@ BEGIN
         SELECT (array_agg(key), array_agg(score::real))::reel_core.candidates
         FROM (
             SELECT key,
-                (SELECT sum(a * b) FROM (SELECT unnest(taste) AS a, unnest(v.factors) AS b) pairs)
-                / CASE WHEN shrink IS NULL THEN 1
+                reel_core.dot(taste, v.factors) / CASE WHEN shrink IS NULL THEN 1
                     ELSE nullif(taste_norm * v.norm + shrink, 0) END AS score
             FROM (SELECT DISTINCT unnest(item_keys) AS key WHERE taste_norm > 0) wanted,
                 LATERAL (SELECT norm, factors FROM reel_core.item_vectors

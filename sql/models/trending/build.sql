@@ -3,5 +3,26 @@ RETURNS text
 LANGUAGE sql AS $$
     SELECT reel_core.write_chart(version, (params ->> 'half_life')::interval)
     FROM reel_core.versions WHERE version = this_version;
+    SELECT reel_core.write_channel_chart(this_version);
     SELECT NULL::text;
+$$;
+
+-- The time watched on each channel in each slot, over the last two weeks of live viewing.
+CREATE OR REPLACE FUNCTION reel_core.write_channel_chart(this_version integer) RETURNS void
+LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan SET jit = off AS $$
+DECLARE
+    build constant reel_core.versions := reel_core.version(this_version);
+    clock constant reel_core.slot_clock := reel_core.slot_clock();
+    newest constant timestamptz :=
+        (SELECT max(at) FROM reel_core.live_views WHERE at <= build.as_of AND build.study_id IS NULL);
+BEGIN
+    INSERT INTO reel_core.channel_charts (version, slot, shares)
+    SELECT this_version, slot, jsonb_object_agg(channel_id, round((seconds / most)::numeric, 4))
+    FROM (
+        SELECT *, max(seconds) OVER (PARTITION BY slot) AS most
+        FROM (SELECT reel_core.slot_bit(at, clock) AS slot, channel_id, sum(seconds::float8) AS seconds
+              FROM reel_core.live_views WHERE at BETWEEN newest - interval '14 days' AND newest
+              GROUP BY 1, 2) watched) compared
+    GROUP BY slot;
+END
 $$;

@@ -5,9 +5,10 @@ from typing import Annotated
 import typer
 from psycopg.types.json import Jsonb
 
-from pgreel.batch.files.options import Kind, LoadOptions
+from pgreel.batch.files.options import LoadOptions
 from pgreel.batch.load import load_file
 from pgreel.batch.worker import drive
+from pgreel.cli.lists import show_screen
 from pgreel.cli.load import progress_bars
 from pgreel.cli.output import say, show_rows, tell
 from pgreel.cli.serve import DEFAULT_PORT, DEFAULT_WORKERS, run_server
@@ -21,6 +22,7 @@ NEXT_STEPS = """
 Try the simulated operator (after `uv run`, in a checkout):
   pgreel --db demo recommend {user} --context '{{"max_age": 12}}'
   pgreel --db demo similar {item}
+  pgreel --db demo whats-on {user} --context '{{"window": "tonight"}}'
   pgreel --db demo psql     then: SELECT * FROM reel.recommend('{user}');
   pgreel demo --serve
 Then use your own data:
@@ -60,38 +62,39 @@ def demo(
 
 
 def _simulate(connection: Connection) -> None:
-    from pgreel.demo import simulation
+    from pgreel.demo import broadcasts, simulation
 
     connection.execute("SELECT reel.configure('operator', %s)", [Jsonb({"timezone": "UTC"})])
     with TemporaryDirectory() as folder, progress_bars() as progress:
-        items, events = simulation.write_files(Path(folder))
-        catalogue = load_file(connection, items, LoadOptions(Kind.ITEMS), progress)
-        viewing = load_file(connection, events, LoadOptions(Kind.EVENTS), progress)
+        items, airings, events = (
+            load_file(connection, path, LoadOptions(kind), progress).stored
+            for kind, path in simulation.write_files(Path(folder)).items()
+        )
+    connection.execute("SELECT reel.upsert_channels(%s)", [Jsonb(broadcasts.channels())])
+    connection.execute("""INSERT INTO reel.home_rows (row_name, position, title, content, kinds)
+                          VALUES ('clips', 45, 'Clips', 'top_picks', '{clip}')""")
     say(
-        f"A simulated operator: {simulation.HOUSEHOLDS:,} households, {catalogue.stored:,} items "
-        f"and {viewing.stored:,} events, all invented. It shows how pgreel works, not how well."
+        f"A simulated operator: {simulation.HOUSEHOLDS:,} households, {items:,} items, "
+        f"{airings:,} airings and {events:,} events, all invented. "
+        "It shows how pgreel works, not how well."
     )
 
 
 def _show_household(connection: Connection) -> str:
     user: str = fetch_value(
         connection,
-        """SELECT user_id FROM reel.ratings, unnest(slots) slot GROUP BY user_id
-           HAVING count(DISTINCT slot) = 1 AND count(*) BETWEEN 7 AND 10
-           ORDER BY user_id LIMIT 1""",
+        """SELECT user_id FROM reel.ratings GROUP BY user_id
+           HAVING count(*) BETWEEN 10 AND 12 AND bool_or(item_id LIKE 'tv%')
+           ORDER BY (SELECT count(DISTINCT source) FROM reel.home(user_id, 3)) DESC, user_id
+           LIMIT 1""",
     )
     history = """SELECT title, kind, genres, rating
                  FROM reel.ratings JOIN reel.items USING (item_id)
                  WHERE user_id = %s ORDER BY rated_at DESC"""
     say(f"\nWhat {user} has watched:\n")
     show_rows(fetch_rows(connection, history, user))
-    picks = fetch_rows(
-        connection,
-        """SELECT rank, item_id, r.title, genres, source, reason
-           FROM reel.recommend(%s) r JOIN reel.items USING (item_id) ORDER BY rank""",
-        user,
-    )
-    say("\nWhat pgreel recommends:\n")
-    show_rows(picks, hide=["item_id"])
-    say(NEXT_STEPS.format(user=user, item=picks[0]["item_id"]))
+    tiles = fetch_rows(connection, "SELECT * FROM reel.home(%s, 3)", user)
+    say(f"\nThe home screen of {user}:")
+    show_screen(tiles)
+    say(NEXT_STEPS.format(user=user, item=tiles[-1]["item_id"]))
     return user

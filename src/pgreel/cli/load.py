@@ -11,7 +11,7 @@ import rich.progress
 import typer
 
 from pgreel.batch.files.options import DateOrder, DecimalMark, Kind, LoadOptions
-from pgreel.batch.load import LoadReport, Progress, fold, load_file
+from pgreel.batch.load import GuideReport, LoadReport, Progress, fold, load_file
 from pgreel.cli.output import AsJson, describe_error, messages, say, show_json, show_rows, tell
 from pgreel.cli.target import Database, reading, writing
 from pgreel.database import fetch_rows, fetch_value
@@ -35,7 +35,9 @@ def load(
     timezone: Annotated[
         str | None, typer.Option(help="For times without an offset, such as Europe/Rome.")
     ] = None,
-    encoding: Annotated[str, typer.Option(help="Such as cp1252 or utf-16.")] = "utf-8",
+    encoding: Annotated[
+        str | None, typer.Option(help="Such as cp1252. Default: UTF-8, or what XML declares.")
+    ] = None,
     rating_max: Annotated[
         float | None, typer.Option(help="The top of the file's rating scale, such as 10.")
     ] = None,
@@ -44,7 +46,7 @@ def load(
     db: Database = None,
     as_json: AsJson = False,
 ) -> None:
-    """Load CSV, TSV, JSON Lines or MovieLens files, gzipped or not."""
+    """Load CSV, TSV, JSON Lines, MovieLens or XMLTV files, gzipped or not."""
     options = LoadOptions(
         kind,
         dict(map(_split_mapping, column_map or [])),
@@ -94,10 +96,16 @@ def progress_bars() -> Iterator[Progress]:
 
 
 def _summarise(path: Path, kind: Kind, report: LoadReport) -> None:
-    say(
-        f"{path}: {report.stored:,} {kind} stored, {report.unchanged:,} unchanged, "
-        f"{report.refused:,} refused. To take it back: pgreel undo {report.load_id}"
-    )
+    counts = f"stored, {report.unchanged:,} unchanged, {report.refused:,} refused"
+    if isinstance(report, GuideReport):
+        say(f"{path}: {report.stored:,} airings {counts}, {report.removed:,} old ones removed.")
+        for verb, tally in ("Mended", report.mended), ("Skipped", report.skipped):
+            say(f"{verb}: " + (", ".join(f"{n:,} ({why})" for why, n in tally.items()) or "none"))
+    else:
+        say(
+            f"{path}: {report.stored:,} {kind} {counts}. "
+            f"To take it back: pgreel undo {report.load_id}"
+        )
     for load_id in report.replaced:
         tell(f"This replaces load {load_id}, which read the same file with other options.")
     if report.ignored_columns:

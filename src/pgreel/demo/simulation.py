@@ -4,44 +4,56 @@ import json
 import random
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, timedelta
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from pgreel.demo.catalogue import GENRES, Title, invent_titles
+from pgreel.batch.files.options import Kind
+from pgreel.demo import broadcasts
+from pgreel.demo.catalogue import GENRES, Genre, Title, invent_titles
 
 SEED = 2009
 HOUSEHOLDS = 2000
 DAYS = 90
 
 
-def write_files(folder: Path) -> tuple[Path, Path]:
-    """The items and the events, as JSON Lines. The viewing ends yesterday."""
+def write_files(folder: Path) -> dict[Kind, Path]:
+    """The items, the guide and the events, as JSON Lines."""
     chance = random.Random(SEED)
     titles = list(invent_titles(chance))
-    today = datetime.now(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
-    items = (record for title in titles for record in (title.record, *title.episodes))
+    now = datetime.now(UTC).replace(microsecond=0)
+    today = now.replace(hour=0, minute=0, second=0)
+    items = [record for title in titles for record in (title.record, *title.episodes)]
+    for record in chance.sample([title.record for title in titles[::-7]], 12):
+        record["available_from"] = (today - timedelta(days=chance.randint(1, 20))).isoformat()
+    clips = list(broadcasts.invent_clips(now))
     events = (
         {"user_id": f"household-{number:04}"} | event
         for number in range(1, HOUSEHOLDS + 1)
-        for event in _household_events(titles, today, chance)
+        for tastes in [chance.sample(GENRES, chance.choice([1, 2, 2, 3]))]
+        for event in chain(
+            _on_demand(titles, tastes, today, chance),
+            broadcasts.watch_live(tastes, today, chance),
+            broadcasts.watch_clips(clips, tastes, now, chance),
+        )
     )
-    return (
-        _write(folder / "simulated-items.jsonl", items),
-        _write(folder / "simulated-events.jsonl", events),
-    )
+    return {
+        Kind.ITEMS: _write(folder / "simulated-items.jsonl", items + clips),
+        Kind.GUIDE: _write(folder / "simulated-guide.jsonl", broadcasts.invent_guide(today)),
+        Kind.EVENTS: _write(folder / "simulated-events.jsonl", events),
+    }
 
 
-def _household_events(
-    titles: list[Title], today: datetime, chance: random.Random
+def _on_demand(
+    titles: list[Title], tastes: list[Genre], today: datetime, chance: random.Random
 ) -> Iterator[dict[str, Any]]:
-    tastes = chance.sample(GENRES, chance.choice([1, 2, 2, 3]))
     weights = [title.appeal * (25 if title.genre in tastes else 1) for title in titles]
     for title in chance.choices(titles, weights, k=2 + int(chance.expovariate(1 / 12))):
         liked = title.genre in tastes
         start = today - timedelta(days=chance.randint(1, DAYS), hours=-title.genre.usual_hour)
         watched = title.episodes[: chance.randint(1, len(title.episodes))] if title.episodes else []
         for days_before, item in enumerate(reversed(watched or [title.record])):
-            share = chance.uniform(0.6, 1) if liked else chance.uniform(0, 0.1)
+            share = min(1, chance.uniform(0.6, 2)) if liked else chance.uniform(0, 0.1)
             at = start - timedelta(days=days_before, minutes=-chance.randint(0, 59))
             seconds = round(item["runtime_minutes"] * 60 * share)
             yield {"item_id": item["item_id"], "at": at.isoformat(), "seconds": seconds}

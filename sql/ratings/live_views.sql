@@ -1,0 +1,132 @@
+-- Live events become stays on a channel, and stays become views of airings. No more than four hours
+-- of a stay ever count, which bounds how far a change can reach.
+
+-- The time in which a live event can change views; null for any other event.
+CREATE OR REPLACE FUNCTION reel_core.reach(type reel_core.event_type, at timestamptz, seconds real)
+RETURNS tstzrange
+LANGUAGE sql STABLE AS $$
+    SELECT CASE WHEN type = 'live' THEN tstzrange(
+        at - (seconds + 14460) * interval '1 second', at + (seconds + 14460) * interval '1 second') END
+$$;
+
+-- A user's stays that matter for a span. Events that touch, overlap or share a playback_id are one
+-- stay. One of under a minute is a zap.
+CREATE OR REPLACE FUNCTION reel_core.stays(viewer text, span tstzrange)
+RETURNS TABLE (channel_id text, began timestamptz, ended timestamptz)
+LANGUAGE sql STABLE AS $$
+    SELECT channel_id, lower(stay), upper(stay) - interval '5 seconds'
+    FROM (
+        SELECT channel_id, unnest(range_agg(sitting)) AS stay
+        FROM (
+            -- Five seconds bridge the rounding of a box that reports in pieces.
+            SELECT channel_id, tstzrange(
+                min(at), min(at) + (least(max(seconds), 86400) + 5) * interval '1 second') AS sitting
+            FROM reel_core.events
+            WHERE user_id = viewer AND type = 'live'
+                AND at BETWEEN lower(span) - interval '29 hours' AND upper(span) + interval '5 hours'
+            GROUP BY channel_id, playback_id, CASE WHEN playback_id IS NULL THEN digest END) sittings
+        GROUP BY channel_id) merged
+    WHERE upper(stay) - lower(stay) >= interval '65 seconds'
+        AND lower(stay) BETWEEN lower(span) - interval '4 hours' AND upper(span)
+$$;
+
+-- A channel's airings that overlap a time. They do not overlap each other, so two probes find them.
+CREATE OR REPLACE FUNCTION reel_core.airings_between(
+    channel text, since timestamptz, until timestamptz
+) RETURNS SETOF reel_core.airings
+LANGUAGE sql STABLE AS $$
+    SELECT * FROM (SELECT * FROM reel_core.airings WHERE channel_id = channel AND starts_at <= since
+                   ORDER BY starts_at DESC LIMIT 1) running
+    WHERE ends_at > since
+    UNION ALL
+    SELECT * FROM reel_core.airings
+    WHERE until > since AND channel_id = channel AND starts_at > since AND starts_at < until
+$$;
+
+-- How these users' stored views differ from what their events and the guide give now. A view that
+-- is gone has no seconds. A box left on counts for the airings of its first three hours.
+CREATE OR REPLACE FUNCTION reel_core.live_changes(spans reel_core.user_span[])
+RETURNS reel_core.live_views[]
+LANGUAGE plpgsql STABLE SET enable_sort = on AS $$
+BEGIN
+    RETURN ARRAY(
+        WITH windows AS MATERIALIZED (
+            SELECT user_id, unnest(range_agg(span)) AS span FROM unnest(spans) GROUP BY user_id
+        ), wanted AS MATERIALIZED (
+            SELECT at, a.strand, a.item_key, date_part('epoch',
+                    least(s.ended, a.ends_at, s.began + interval '4 hours') - at)::real AS seconds,
+                date_part('epoch', a.ends_at - a.starts_at)::real AS length, w.user_id, a.channel_id
+            FROM windows w, reel_core.stays(w.user_id, w.span) s,
+                reel_core.airings_between(
+                    s.channel_id, s.began, least(s.ended, s.began + interval '3 hours')) a,
+                LATERAL (SELECT greatest(s.began, a.starts_at) AS at) part
+            WHERE w.span @> at
+        ), held AS MATERIALIZED (
+            SELECT v.* FROM windows w, LATERAL (
+                SELECT * FROM reel_core.live_views
+                WHERE user_id = w.user_id AND at >= lower(w.span) AND at < upper(w.span) OFFSET 0) v
+        )
+        SELECT (at, strand, item_key, 0, length, user_id, channel_id)::reel_core.live_views
+        FROM (TABLE held EXCEPT TABLE wanted) gone
+        UNION ALL
+        SELECT come::reel_core.live_views FROM (TABLE wanted EXCEPT TABLE held) come);
+END
+$$;
+
+CREATE OR REPLACE FUNCTION reel_core.write_live_views(changes reel_core.live_views[])
+RETURNS reel_core.user_item[]
+LANGUAGE plpgsql AS $$
+BEGIN
+    DELETE FROM reel_core.live_views WHERE ctid = ANY (ARRAY(
+        SELECT (SELECT ctid FROM reel_core.live_views v
+            WHERE (v.user_id, v.at, v.channel_id) = (c.user_id, c.at, c.channel_id))
+        FROM unnest(changes) c WHERE seconds = 0));
+    INSERT INTO reel_core.live_views SELECT * FROM unnest(changes) WHERE seconds > 0;
+    RETURN ARRAY(SELECT (user_id, item_key)::reel_core.user_item FROM unnest(changes));
+END
+$$;
+
+CREATE OR REPLACE FUNCTION reel_core.viewers_in(stale reel_core.stale_spans)
+RETURNS TABLE (user_id text)
+LANGUAGE sql STABLE AS $$
+    SELECT DISTINCT user_id FROM reel_core.events
+    WHERE type = 'live' AND channel_id = stale.channel_id
+        AND at BETWEEN lower(stale.span) - interval '4 hours' AND upper(stale.span)
+$$;
+
+-- Turns each change of the guide into pending work for those who were watching.
+CREATE OR REPLACE FUNCTION reel_core.queue_stale_spans() RETURNS void
+LANGUAGE plpgsql SET enable_sort = on AS $$
+BEGIN
+    WITH taken AS (DELETE FROM reel_core.stale_spans s RETURNING s AS stale)
+    INSERT INTO reel_core.pending (user_id, item_keys, live_span, queued_at)
+    SELECT user_id, '{}', tstzrange(min(lower((stale).span)), max(upper((stale).span))),
+        min((stale).queued_at)
+    FROM taken, reel_core.viewers_in(stale) GROUP BY user_id;
+END
+$$;
+
+-- The changes to a user's live views that the next fold will store.
+CREATE OR REPLACE FUNCTION reel_core.unfolded_live_views(viewer text)
+RETURNS reel_core.live_views[]
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    spans constant reel_core.user_span[] := ARRAY(
+        SELECT (viewer, live_span)::reel_core.user_span FROM reel_core.pending
+        WHERE user_id = viewer AND live_span IS NOT NULL
+        UNION ALL
+        SELECT DISTINCT (viewer, span)::reel_core.user_span FROM reel_core.stale_spans);
+BEGIN
+    RETURN CASE WHEN spans = '{}' THEN '{}' ELSE reel_core.live_changes(spans) END;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION reel_core.live_views_of(viewer text, unfolded reel_core.live_views[])
+RETURNS SETOF reel_core.live_views
+LANGUAGE sql STABLE AS $$
+    SELECT * FROM reel_core.live_views v
+    WHERE user_id = viewer AND (unfolded = '{}' OR NOT EXISTS (
+        SELECT FROM unnest(unfolded) u WHERE (u.at, u.channel_id) = (v.at, v.channel_id)))
+    UNION ALL
+    SELECT * FROM unnest(unfolded) WHERE unfolded <> '{}' AND seconds > 0
+$$;

@@ -1,0 +1,51 @@
+-- The time that a request for what is on asks about. For "now" it has no length, and for "next" no
+-- end.
+CREATE OR REPLACE FUNCTION reel_core.time_window(
+    at timestamptz, context jsonb, OUT since timestamptz, OUT until timestamptz
+)
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    name constant text := reel_core.text_in(context, 'window');
+    zone text;
+    evening timestamp;
+BEGIN
+    since := reel_core.time_in(context, 'from');
+    until := reel_core.time_in(context, 'until');
+    IF num_nonnulls(since, until) > 0 THEN
+        since := coalesce(since, at);
+        IF name IS NOT NULL OR (until - since BETWEEN '0' AND '7 days') IS FALSE THEN
+            PERFORM reel_core.reject('give either window, or a from and until up to 7 days apart',
+                'For example: {"from": "2025-03-01T20:00Z", "until": "2025-03-01T22:00Z"}');
+        END IF;
+        until := coalesce(until, since);
+    ELSIF name IS NULL OR name IN ('now', 'next') THEN
+        until := CASE WHEN name IS DISTINCT FROM 'next' THEN at END;
+    ELSIF name = 'tonight' THEN
+        zone := (reel_core.slot_clock()).zone;
+        -- Until five in the morning, it is still the night before.
+        evening := date_trunc('day', at AT TIME ZONE zone - interval '5 hours') + interval '19 hours';
+        since := evening AT TIME ZONE zone;
+        until := greatest((evening + interval '5 hours') AT TIME ZONE zone, at + interval '1 hour');
+    ELSE
+        PERFORM reel_core.reject(
+            format('unknown window %s; known: now, next, tonight', reel_core.quoted(name)),
+            'For any other time, give from and until.');
+    END IF;
+    since := greatest(since, at);
+END
+$$;
+
+-- Each channel's airings in a window, less those with under a fifth or five minutes left.
+CREATE OR REPLACE FUNCTION reel_core.airings_in(since timestamptz, until timestamptz)
+RETURNS SETOF reel_core.airings
+LANGUAGE sql STABLE AS $$
+    SELECT a.* FROM reel_core.channels c, LATERAL (
+        SELECT * FROM reel_core.airings_between(c.channel_id, since, until)
+        WHERE until >= since AND ends_at - since >= least((ends_at - starts_at) / 2,
+            greatest((ends_at - starts_at) / 5, interval '5 minutes'))
+        UNION ALL
+        (SELECT * FROM reel_core.airings
+         WHERE until IS NULL AND channel_id = c.channel_id
+             AND starts_at > since AND starts_at < since + interval '24 hours'
+         ORDER BY starts_at LIMIT 1)) a
+$$;

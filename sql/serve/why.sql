@@ -1,0 +1,98 @@
+-- The gate's objections to an item, in words. A test holds them against the gate itself.
+CREATE OR REPLACE FUNCTION reel_core.objections(
+    item reel_core.items, airing reel_core.airings, profile reel_core.profiles, gate reel_core.gate
+) RETURNS text[]
+LANGUAGE sql STABLE AS $$
+    SELECT array_remove(ARRAY[
+        CASE WHEN coalesce(item.withdrawn_at, t.withdrawn_at) IS NOT NULL THEN 'it is withdrawn' END,
+        CASE WHEN rating < 2.5 THEN 'the user dislikes it'
+            WHEN rating IS NOT NULL AND NOT is_live THEN 'the user has watched or rated it'
+            WHEN t.item_key = ANY (gate.hidden) THEN 'the context excludes it' END,
+        CASE WHEN is_live THEN NULL
+            WHEN t.guide_only THEN 'it has no airing to come, and no catch-up window'
+            WHEN gate.catalogued_only AND NOT t.catalogued THEN 'it is not in the catalogue'
+            WHEN t.kind = 'episode' THEN 'it is an episode without a series'
+            WHEN NOT reel_core.is_available(t, gate.at) THEN 'it is not available at this time' END,
+        CASE WHEN age > gate.max_age THEN format('its age is %s, and the limit %s', age, gate.max_age)
+            WHEN age IS NULL AND gate.max_age IS NOT NULL
+            THEN format('it has no age, and the limit is %s', gate.max_age) END,
+        (SELECT min('it needs one of the packages ' || array_to_string(needed, ', '))
+         FROM (VALUES (item.packages), (t.packages), (c.packages)) AS lists (needed)
+         WHERE needed IS NOT NULL AND (needed && gate.packages) IS NOT TRUE),
+        CASE WHEN t.kind <> ALL (gate.kinds) OR (t.catalog = gate.catalog) IS NOT TRUE
+                AND gate.catalog IS NOT NULL
+            OR NOT ARRAY(SELECT lower(unnest(t.genres))) && gate.genres
+            THEN 'the context asks for another kind, genre or catalogue' END,
+        (SELECT 'it is blocked by rule ' || string_agg(rule_id::text, ', ' ORDER BY rule_id)
+         FROM reel_core.active_rules(gate.at) WHERE action = 'block' AND tag = ANY (
+             reel_core.tags_of(item) || reel_core.tags_of(t) || ('channel:' || c.channel_id)))
+    ], NULL)
+    FROM reel_core.items t LEFT JOIN reel_core.channels c ON c.channel_id = airing.channel_id,
+        LATERAL (SELECT airing.channel_id IS NOT NULL AS is_live,
+            profile.ratings[array_position(profile.item_keys, t.item_key)] AS rating,
+            coalesce(greatest(item.min_age, airing.min_age, t.min_age), c.min_age) AS age) facts
+    WHERE t.item_key = item.title_key
+$$;
+
+CREATE OR REPLACE FUNCTION reel.why(
+    user_id text, item_id text, n integer DEFAULT 5, model text DEFAULT 'auto',
+    at timestamptz DEFAULT now(), context jsonb DEFAULT '{}'
+) RETURNS reel.verdict
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    viewer constant text COLLATE "C" := user_id;
+    item reel_core.items := (SELECT i FROM reel_core.items i WHERE i.item_id = why.item_id);
+    title constant reel_core.items := (SELECT i FROM reel_core.items i WHERE item_key = item.title_key);
+    is_live constant boolean := item.guide_only OR context ?| ARRAY['window', 'from', 'until'];
+    length integer;
+    tile reel.tile;
+    profile reel_core.profiles;
+    gate reel_core.gate;
+    causes text[];
+BEGIN
+    IF item.item_key IS NULL THEN
+        PERFORM reel_core.reject(format('unknown item %s', reel_core.quoted(item_id)),
+            'reel.items lists the known ones.');
+    END IF;
+    -- The list as it was asked for, then a long one, for the rank of what that left out.
+    FOREACH length IN ARRAY ARRAY[n, 1000] LOOP
+        IF is_live THEN
+            SELECT * INTO tile FROM reel.whats_on(viewer, length, at, context) t
+            WHERE why.item_id IN (t.item_id, t.series_id);
+        ELSE
+            SELECT (reel_core.as_tile(r)).* INTO tile
+            FROM reel.recommend(viewer, length, model, at, context) r WHERE r.item_id = title.item_id;
+        END IF;
+        EXIT WHEN FOUND;
+    END LOOP;
+
+    profile := reel_core.current_profile(viewer);
+    gate := reel_core.open_gate(viewer, '{}', at, context);
+    IF tile.rank IS NOT NULL THEN
+        causes := ARRAY[CASE length WHEN n THEN tile.reason
+            ELSE format('it may be shown, but has rank %s in a longer list', tile.rank) END];
+    ELSIF is_live THEN
+        SELECT CASE WHEN objected = '{}' AND reel_core.has_finished(
+                viewer, reel_core.unfolded_live_views(viewer), a, i.title_key)
+            THEN '{the user has seen it to the end}' ELSE objected END
+        INTO causes
+        FROM reel_core.time_window(at, context) w, reel_core.airings_in(w.since, w.until) a
+        JOIN reel_core.items i USING (item_key), reel_core.objections(i, a, profile, gate) objected
+        WHERE item.item_key IN (i.item_key, i.title_key) ORDER BY cardinality(objected) LIMIT 1;
+        causes := coalesce(causes, '{"it is not on in this window, or is nearly over"}');
+    ELSE
+        causes := reel_core.objections(title, NULL, profile, gate);
+    END IF;
+    IF causes = '{}' THEN
+        causes := ARRAY['it may be shown, but is not among the first 1000, or its series has a tile'];
+    END IF;
+    RETURN (tile.rank IS NOT NULL AND length = n, tile.rank, tile.source, causes || ARRAY(
+        SELECT format('rule %s (%s) applies to it', rule_id, action) FROM reel_core.active_rules(at)
+        WHERE action <> 'block' AND tag = ANY (
+            reel_core.tags_of(item) || reel_core.tags_of(title) || ('channel:' || tile.channel_id))
+        ORDER BY rule_id))::reel.verdict;
+END
+$$;
+COMMENT ON FUNCTION reel.why IS
+    'Why an item is, or is not, in a user''s reel.recommend with these arguments; for a programme, or '
+    'with a window in the context, in reel.whats_on. An episode stands for its series.';
