@@ -7,6 +7,8 @@ from flask import Flask
 from flask_openapi3 import Info, OpenAPI
 
 from pgreel.app import ingest, lists, pool, probes, problems, users
+from pgreel.app.console import console
+from pgreel.app.impressions import ImpressionLog
 from pgreel.database import locate
 
 LARGEST_REQUEST = 8 * 2**20
@@ -24,7 +26,9 @@ def create_app(url: str | None = None, connections: int = 4) -> Flask:
     )
     app.config["MAX_CONTENT_LENGTH"] = LARGEST_REQUEST
     pool.attach(app, url or locate(os.environ.get("PGREEL_DB")).url, connections)
+    app.extensions["impressions"] = ImpressionLog(app.extensions["pool"])
     problems.attach(app)
+    app.register_blueprint(console)
     for api in lists.api, ingest.api, users.api, probes.api:
         app.register_api(api)
     app.add_url_rule("/openapi.json", "openapi", lambda: app.api_doc)

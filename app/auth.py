@@ -10,6 +10,11 @@ from pgreel.app.problems import documented
 from pgreel.keys import Scope, digest
 
 
+def scope_of(key: str | None) -> Scope | None:
+    scope = key and call("SELECT reel_core.key_scope(%s)", digest(key))
+    return Scope(scope) if scope else None
+
+
 def guarded_blueprint(name: str, needed: Scope) -> APIBlueprint:
     api = APIBlueprint(
         name,
@@ -23,13 +28,12 @@ def guarded_blueprint(name: str, needed: Scope) -> APIBlueprint:
     def check_key() -> None:
         sent = request.authorization
         key = sent.token if sent and sent.type == "bearer" else None
-        scope = key and call("SELECT reel_core.key_scope(%s)", digest(key))
-        if not scope:
+        if not (scope := scope_of(key)):
             raise Unauthorized(
                 "Send a valid key as `Authorization: Bearer KEY`. `pgreel key create` makes one.",
                 www_authenticate=WWWAuthenticate("bearer"),
             )
-        if not Scope(scope).allows(needed):
+        if not scope.allows(needed):
             raise Forbidden(f"This needs a key with the scope {needed}; yours has {scope}.")
 
     return api

@@ -4,7 +4,7 @@ import json
 import uuid
 from typing import Literal
 
-from flask import Response
+from flask import Response, current_app, request
 from pydantic import AwareDatetime, Field
 
 from pgreel.app import list_schemas
@@ -91,14 +91,18 @@ def _answer(function: str, query: ListQuery, *leading: str) -> Response:
         mode="json", by_alias=True, exclude={*leading, "at"}, exclude_defaults=True
     )
     key, statement = ("rows", ROWS) if function == "home" else ("items", ITEMS)
-    body = call(
-        statement.format(f"reel.{function}({'%s, ' * len(leading)}coalesce(%s, now()), %s)"),
+    user_id = getattr(query, "user_id", None)
+    rows = statement.format(f"reel.{function}({'%s, ' * len(leading)}coalesce(%s, now()), %s)")
+    body, note = call(
+        f"SELECT ARRAY[({rows}), reel_core.serving_note(%s, %s)::text]",
         *(getattr(query, name) for name in leading),
         query.at,
         json.dumps(context),
+        user_id,
+        getattr(query, "model", "auto"),
     )
-    return Response(
-        f'{{"request_id":"{uuid.uuid4()}","{key}":{body}}}\n',
-        mimetype="application/json",
-        headers={"Cache-Control": "no-store"},
-    )
+    answer = f'{{"request_id":"{uuid.uuid4()}","{key}":{body}}}\n'
+    if request.method == "GET":
+        row_name = request.path.rpartition("/")[2].replace("-", "_")
+        current_app.extensions["impressions"].add(user_id, row_name, note, answer)
+    return Response(answer, mimetype="application/json", headers={"Cache-Control": "no-store"})

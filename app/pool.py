@@ -31,21 +31,21 @@ def attach(app: Flask, url: str, size: int) -> None:
 
 
 def call(query: str, *arguments: object) -> Any:
-    return fetch_value(_connection(), query, *arguments)
+    return fetch_value(connection(), query, *arguments)
 
 
 def change(query: str, *arguments: object) -> Any:
     """A call that writes. It must see what others commit while it waits for a lock."""
-    with _connection().transaction():
-        _connection().execute("SET TRANSACTION ISOLATION LEVEL READ COMMITTED")
+    with connection().transaction():
+        connection().execute("SET TRANSACTION ISOLATION LEVEL READ COMMITTED")
         return call(query, *arguments)
 
 
-def _connection() -> Connection:
+def connection() -> Connection:
     if "connection" not in g:
         g.connection = current_app.extensions["pool"].getconn()
-    connection: Connection = g.connection
-    return connection
+    held: Connection = g.connection
+    return held
 
 
 def _release(error: BaseException | None) -> None:

@@ -138,7 +138,9 @@ def _stage_xmltv(
                 copy.write_row(staging.item_row(line, record, ()))
             if count % 1000 == 0:
                 progress("reading", file.tell(), size)
-    connection.execute("SELECT reel.upsert_channels(%s)", [Jsonb(channels)])
+    named = fetch_value(connection, "SELECT jsonb_object_agg(channel_id, name) FROM reel.channels")
+    unnamed = [channel for channel in channels if not (named or {}).get(channel["channel_id"])]
+    connection.execute("SELECT reel.upsert_channels(%s)", [Jsonb(unnamed)])
 
 
 def _stage(

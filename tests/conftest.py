@@ -10,11 +10,13 @@ import psycopg
 import pytest
 from psycopg.conninfo import make_conninfo
 from pytest_postgresql import factories
+from support.api import client_of
 from support.components import SHARED_DATA, missing
 from support.reel import Reel
 
 from pgreel.embedded.server import PORT, SUPERUSER, EmbeddedServer
 from pgreel.install import install
+from pgreel.keys import Scope, create_key
 
 HOME = Path(tempfile.mkdtemp(prefix="pgreel-test-"))
 SERVER = EmbeddedServer(HOME)
@@ -104,3 +106,15 @@ def data():
     if not folder.is_dir():
         pytest.skip(f"no real data sets in {folder}; set PGREEL_TEST_DATA")
     return folder
+
+
+@pytest.fixture
+def anonymous(reel):
+    yield from client_of(reel.url)
+
+
+@pytest.fixture
+def client(reel, anonymous):
+    key = create_key(reel.connection, "writer", Scope.WRITE)
+    anonymous.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {key}"
+    return anonymous

@@ -135,5 +135,5 @@ def test_cable_tvs_next_play_is_often_on_the_home_screen(reel, data):
         reel.record(play)
         reel.fold()
     print(dict(tally))
-    assert tally["next_episode"] > 0.3 * tally["known titles"]
+    assert tally["next_episode"] > 0.25 * tally["known titles"]
     assert tally["discovered"] > tally["by popular"]

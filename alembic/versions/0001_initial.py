@@ -17,6 +17,7 @@ PARTS = (
     "realtime",
     "runs",
     "studies",
+    "effect",
     "serving",
     "guide",
     "screen",

@@ -11,9 +11,10 @@ COMMENT ON COLUMN reel.channels.simulcast_of IS 'The channel that it repeats, if
 CREATE OR REPLACE VIEW reel.airings AS
 SELECT a.channel_id, i.item_id, i.title, a.starts_at, a.ends_at, a.subtitle,
     series.item_id AS series_id, i.season, i.episode,
-    coalesce(greatest(i.min_age, a.min_age, series.min_age), c.min_age) AS min_age, a.identified_by
+    coalesce(greatest(reel_core.age_of(i, a), series.min_age), c.min_age) AS min_age,
+    a.identified_by
 FROM reel_core.airings a JOIN reel_core.items i USING (item_key)
-JOIN reel_core.channels c ON c.channel_id = a.channel_id
+CROSS JOIN reel_core.channel_terms(a.channel_id) c
 LEFT JOIN reel_core.items series ON series.item_key = i.series_key;
 
 COMMENT ON VIEW reel.airings IS 'The programme guide, past and future';

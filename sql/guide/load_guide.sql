@@ -14,8 +14,10 @@ BEGIN
     CREATE TEMP TABLE reel_given OF reel_core.parsed_airing;
     INSERT INTO pg_temp.reel_given
     SELECT a.*
-    FROM pg_temp.reel_staged raw, reel_core.parse_airing(ROW(raw.*)::reel_core.raw_item, zone) a;
-    ANALYZE pg_temp.reel_given (line, cause, channel_id);
+    FROM (SELECT ROW(s.*)::reel_core.raw_item AS raw, row_number() OVER () AS place
+          FROM pg_temp.reel_staged s) staged, reel_core.parse_airing(raw, staged.place, zone) a;
+    ANALYZE pg_temp.reel_given (place, cause, channel_id, starts_at);
+    PERFORM reel_core.refuse_broken_channels();
     INSERT INTO reel_core.refusals (load_id, kind, line, cause, record)
     SELECT this_load, 'airing', line, cause, record FROM pg_temp.reel_given WHERE cause IS NOT NULL;
     GET DIAGNOSTICS receipt.refused = ROW_COUNT;
@@ -55,27 +57,30 @@ LANGUAGE plpgsql AS $$
 BEGIN
     CREATE TEMP TABLE reel_swaps AS
     WITH spans AS (
-        SELECT channel_id, min(starts_at) AS since, max(ends_at) AS until
-        FROM pg_temp.reel_programmes GROUP BY channel_id
+        -- A gap of more than a day is not covered, so one mistyped date wipes nothing.
+        SELECT channel_id, lower(span) AS since, upper(span) - interval '24 hours' AS until
+        FROM (SELECT channel_id,
+                  unnest(range_agg(tstzrange(starts_at, ends_at + interval '24 hours'))) AS span
+              FROM pg_temp.reel_programmes GROUP BY channel_id) padded
     ), held AS MATERIALIZED (
         SELECT a.*, since FROM spans s, reel_core.airings_between(s.channel_id, since, until) a
     ), versions AS (
         SELECT -1 AS sign, starts_at, ends_at, strand, item_key, min_age, channel_id, identified_by,
-            subtitle
+            subtitle, starts_at < since AS is_cut
         FROM held
         UNION ALL
         -- One that began before the span now ends where that starts.
-        SELECT 1, starts_at, since, strand, item_key, min_age, channel_id, identified_by, subtitle
+        SELECT 1, starts_at, since, strand, item_key, min_age, channel_id, identified_by, subtitle, true
         FROM held WHERE starts_at < since
         UNION ALL
         SELECT 1, starts_at, ends_at, hashtextextended(coalesce(
                 (SELECT item_id FROM reel_core.items WHERE item_key = i.series_key), on_channel), 0),
-            item_key, p.min_age, p.channel_id, identified_by, subtitle
+            item_key, p.min_age, p.channel_id, identified_by, subtitle, false
         FROM pg_temp.reel_programmes p JOIN reel_core.items i ON i.item_id = p.programme
     )
-    SELECT sum(sign) AS sign, starts_at < min(since) AS is_cut, starts_at, ends_at, strand, item_key,
+    SELECT sum(sign) AS sign, bool_or(is_cut) AS is_cut, starts_at, ends_at, strand, item_key,
         min_age, channel_id, identified_by, subtitle
-    FROM versions JOIN spans USING (channel_id) GROUP BY 3, 4, 5, 6, 7, 8, 9, 10;
+    FROM versions GROUP BY 3, 4, 5, 6, 7, 8, 9, 10;
     ANALYZE pg_temp.reel_swaps (sign);
 
     DELETE FROM reel_core.airings a USING pg_temp.reel_swaps s
@@ -83,6 +88,8 @@ BEGIN
     INSERT INTO reel_core.airings
     SELECT starts_at, ends_at, strand, item_key, min_age, channel_id, identified_by, subtitle
     FROM pg_temp.reel_swaps WHERE sign > 0 ORDER BY channel_id, starts_at;
+    PERFORM reel_core.settle_ages(array_agg(DISTINCT item_key)) FROM pg_temp.reel_swaps
+    WHERE sign <> 0 AND min_age IS NOT NULL GROUP BY item_key / 2000;
     INSERT INTO reel_core.stale_spans (channel_id, span)
     SELECT channel_id, tstzrange(min(starts_at), max(ends_at)) FROM pg_temp.reel_swaps
     WHERE sign <> 0 AND starts_at < clock_timestamp() + interval '5 hours' GROUP BY channel_id;
@@ -109,7 +116,7 @@ CREATE OR REPLACE FUNCTION reel.load_guide(airings jsonb) RETURNS reel.guide_rec
 LANGUAGE sql AS $$ SELECT reel_core.load_json_guide(airings, '{}') $$;
 COMMENT ON FUNCTION reel.load_guide IS
     'Store a JSON array of up to 10000 airings. On each channel they replace what the guide had '
-    'from their first start to their last end.';
+    'from their first start to their last end, but for gaps of more than a day.';
 
 CREATE OR REPLACE FUNCTION reel_core.begin_guide(source text) RETURNS integer
 LANGUAGE sql AS $$

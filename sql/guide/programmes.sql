@@ -9,9 +9,9 @@ BEGIN
     WITH families AS MATERIALIZED (
         SELECT channel_id, reel_core.channel_family(c) AS family FROM reel_core.channels c
     )
-    SELECT line, a.channel_id, a.starts_at, a.ends_at, g.min_age, g.subtitle, identified_by,
+    SELECT place, a.channel_id, a.starts_at, a.ends_at, g.min_age, g.subtitle, identified_by,
         programme COLLATE "C", series COLLATE "C", reel_core.guide_id('', g.title, family) AS on_channel
-    FROM pg_temp.reel_airings a JOIN pg_temp.reel_given g USING (line)
+    FROM pg_temp.reel_airings a JOIN pg_temp.reel_given g USING (place)
     JOIN families f ON f.channel_id = a.channel_id,
         reel_core.identify(g, family)
     WHERE skipped IS NULL;
@@ -34,42 +34,41 @@ BEGIN
 
     CREATE TEMP TABLE reel_described (item_key integer, old_title_key integer, was_moved boolean);
     WITH firsts AS (
-        SELECT DISTINCT ON (id) id, line, id = programme AS is_programme, series, channel_id,
-            starts_at, ends_at,
-            -- Editions that share only a title and a channel have an age each.
-            max(min_age) FILTER (WHERE id = programme AND identified_by <> 'channel')
-                OVER (PARTITION BY id) AS age
+        SELECT DISTINCT ON (id) id, place, id = programme AS is_programme, series, channel_id,
+            starts_at, ends_at
         FROM pg_temp.reel_programmes, unnest(ARRAY[programme, series]) id
         WHERE id IS NOT NULL ORDER BY id, starts_at, channel_id
     ), described AS (
         -- What the first load said of its series, channel and time stays, so it does not flap.
         SELECT i.item_key, i.title_key AS old_title_key, i.kind AS old_kind,
-            coalesce(i.series_key, CASE WHEN is_programme THEN s.item_key END) AS series_key,
-            coalesce(i.channel_id, f.channel_id) AS channel_id,
+            CASE WHEN is_ours THEN 'programme' ELSE i.kind END AS kind,
+            coalesce(i.series_key, CASE WHEN is_programme AND is_ours THEN s.item_key END) AS series_key,
+            coalesce(i.channel_id, CASE WHEN is_ours THEN f.channel_id END) AS channel_id,
             coalesce(i.broadcast_hour, date_part('hour', f.starts_at AT TIME ZONE zone)::integer)
                 AS hour,
             coalesce(i.runtime_minutes, date_part('epoch', f.ends_at - f.starts_at) / 60) AS minutes,
-            age,
             coalesce(btrim(g.title), i.title) AS title, g.synopsis, g.language, g.country, g.genres,
             g.actors, g.directors, g.producers, g.languages, g.year,
             CASE WHEN is_programme THEN g.season END AS season,
             CASE WHEN is_programme THEN g.episode END AS episode
-        FROM firsts f JOIN pg_temp.reel_given g USING (line)
+        FROM firsts f JOIN pg_temp.reel_given g USING (place)
         JOIN reel_core.items i ON i.item_id = f.id AND NOT i.catalogued
+        -- An id of the operator's own waits for the catalogue to say what it is.
+        CROSS JOIN LATERAL (SELECT g.item_id IS DISTINCT FROM f.id AS is_ours) origin
         LEFT JOIN reel_core.items s ON s.item_id = f.series
     ), written AS (
         UPDATE reel_core.items i
-        SET (guide_only, kind, series_key, channel_id, broadcast_hour, runtime_minutes, min_age, title,
+        SET (guide_only, kind, series_key, channel_id, broadcast_hour, runtime_minutes, title,
                 synopsis, language, country, genres, actors, directors, producers, languages, year,
                 season, episode)
-            = (true, 'programme', d.series_key, d.channel_id, d.hour, d.minutes, d.age, d.title,
+            = (true, d.kind, d.series_key, d.channel_id, d.hour, d.minutes, d.title,
                 d.synopsis, d.language, d.country, d.genres, d.actors, d.directors, d.producers,
                 d.languages, d.year, d.season, d.episode)
         FROM described d
-        WHERE i.item_key = d.item_key AND (i.guide_only, i.series_key, i.min_age, i.title, i.synopsis,
+        WHERE i.item_key = d.item_key AND (i.guide_only, i.series_key, i.title, i.synopsis,
                 i.language, i.country, i.genres, i.actors, i.directors, i.producers, i.languages,
                 i.year, i.season, i.episode)
-            IS DISTINCT FROM (true, d.series_key, d.age, d.title, d.synopsis, d.language, d.country,
+            IS DISTINCT FROM (true, d.series_key, d.title, d.synopsis, d.language, d.country,
                 d.genres, d.actors, d.directors, d.producers, d.languages, d.year, d.season, d.episode)
         RETURNING i.item_key, d.old_title_key, (i.title_key, i.kind) <> (d.old_title_key, d.old_kind)
     )
@@ -85,5 +84,25 @@ BEGIN
         PERFORM reel_core.index_content(keys);
     END LOOP;
     DROP TABLE pg_temp.reel_described;
+END
+$$;
+
+-- A programme's age is the highest among all its stored airings, whichever load brought them, and
+-- a series' that of its episodes.
+CREATE OR REPLACE FUNCTION reel_core.settle_ages(changed integer[]) RETURNS void
+LANGUAGE plpgsql SET enable_seqscan = off AS $$
+BEGIN
+    UPDATE reel_core.items i SET guide_age = age
+    FROM (
+        SELECT key, (SELECT max(min_age) FROM reel_core.airings WHERE item_key = key) AS age
+        FROM unnest(changed) key OFFSET 0) aired
+    WHERE i.item_key = key AND kind = 'programme' AND age IS DISTINCT FROM guide_age AND age >= 0;
+    UPDATE reel_core.items i SET guide_age = age
+    FROM (
+        SELECT key, (SELECT max(guide_age) FROM reel_core.items
+                     WHERE title_key = key AND item_key <> key) AS age
+        FROM (SELECT DISTINCT series_key AS key FROM reel_core.items
+              WHERE item_key = ANY (changed)) series OFFSET 0) aired
+    WHERE i.item_key = key AND kind = 'programme' AND age IS DISTINCT FROM guide_age;
 END
 $$;

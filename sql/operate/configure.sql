@@ -1,3 +1,26 @@
+-- Where null means "none", a word has to restore the default.
+CREATE OR REPLACE FUNCTION reel_core.restorer(parameter reel_core.parameters) RETURNS jsonb
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT CASE WHEN parameter.kind IN ('lifetime', 'optional interval') THEN '"default"'
+        ELSE 'null' END::jsonb
+$$;
+
+CREATE OR REPLACE FUNCTION reel_core.check_params(model text, params jsonb) RETURNS void
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    PERFORM reel_core.check_keys(
+        params, ARRAY(SELECT name FROM reel_core.parameters WHERE scope = model ORDER BY name),
+        'parameter');
+    PERFORM reel_core.reject(
+        format('%s must be %s, not %s', name, demand, reel_core.quoted(params ->> name)),
+        format('%s, as the whole value, restores the default.', reel_core.restorer(p)))
+    FROM (SELECT p, name FROM reel_core.parameters p
+          WHERE scope = model AND params -> name <> reel_core.restorer(p) ORDER BY name) given,
+        reel_core.parameter_demand(p, params -> name) demand
+    WHERE demand IS NOT NULL;
+END
+$$;
+
 CREATE OR REPLACE FUNCTION reel.configure(model text, params jsonb) RETURNS jsonb
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -5,9 +28,6 @@ DECLARE
         ARRAY(SELECT m.model FROM reel_core.models m ORDER BY 1) || 'operator'::text;
     clock constant reel_core.slot_clock := reel_core.slot_clock();
     language constant text := reel_core.setting('language');
-    parameter reel_core.parameters;
-    restorer jsonb;
-    demand text;
 BEGIN
     IF model IS NULL OR model <> ALL (scopes) THEN
         PERFORM reel_core.reject(
@@ -15,29 +35,9 @@ BEGIN
                 reel_core.quoted(model), array_to_string(scopes, ', ')),
             'reel.settings lists what can be configured.');
     END IF;
-    PERFORM reel_core.check_keys(
-        params, ARRAY(SELECT name FROM reel_core.parameters WHERE scope = model ORDER BY name),
-        'parameter');
-
-    FOR parameter IN
-        SELECT * FROM reel_core.parameters WHERE scope = model AND params ? name ORDER BY name
-    LOOP
-        -- Where null means "none", a word has to restore the default.
-        restorer := CASE WHEN parameter.kind IN ('lifetime', 'optional interval')
-            THEN '"default"' ELSE 'null' END::jsonb;
-        parameter.value := nullif(params -> parameter.name, restorer);
-        IF parameter.value IS NOT NULL THEN
-            demand := reel_core.parameter_demand(parameter, parameter.value);
-        END IF;
-        IF demand IS NOT NULL THEN
-            PERFORM reel_core.reject(
-                format('%s must be %s, not %s',
-                    parameter.name, demand, reel_core.quoted(parameter.value #>> '{}')),
-                format('%s, as the whole value, restores the default.', restorer));
-        END IF;
-        UPDATE reel_core.parameters SET value = parameter.value
-        WHERE scope = model AND name = parameter.name;
-    END LOOP;
+    PERFORM reel_core.check_params(model, params);
+    UPDATE reel_core.parameters p SET value = nullif(params -> name, reel_core.restorer(p))
+    WHERE scope = model AND params ? name;
 
     IF reel_core.setting('language') <> language THEN
         PERFORM reel_core.index_content(

@@ -34,6 +34,15 @@ FROM reel_core.refusals
 WHERE refused_at > now() - interval '1 day' AND record IS NOT NULL
 
 UNION ALL
+SELECT 'impressions', 'warning', format('%s served lists were not logged in the last day', sum(lists)),
+    'The database was away or slow for too long. Reports lack those lists.'
+FROM reel_core.lost_impressions WHERE noted_at > now() - interval '1 day' HAVING count(*) > 0
+
+UNION ALL
+SELECT 'experiment', 'warning', experiment || ' is waiting for its models', 'Run pgreel refresh.'
+FROM reel_core.experiments WHERE started_at IS NULL AND ended_at IS NULL
+
+UNION ALL
 SELECT 'uncatalogued items',
     CASE WHEN bool_or(catalogued) AND NOT bool_and(catalogued) THEN 'warning' ELSE 'ok' END,
     format('%s of %s are known only from events or episodes',

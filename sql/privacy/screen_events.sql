@@ -24,6 +24,16 @@ BEGIN
 END
 $$;
 
+-- Why what a user did at this time may not be stored; null if it may.
+CREATE OR REPLACE FUNCTION reel_core.objection_to_storing(viewer text, at timestamptz) RETURNS text
+LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan AS $$
+BEGIN
+    RETURN (
+        SELECT 'the user has been erased since' FROM reel_core.forgotten_users
+        WHERE user_hash = reel_core.user_hash(viewer) AND coalesce(at, '-infinity') <= forgotten_at);
+END
+$$;
+
 -- Refuses, and keeps no trace of, the events that are as old as their user's erasure.
 CREATE OR REPLACE FUNCTION reel_core.screen_events(batch reel_core.parsed_event[])
 RETURNS reel_core.parsed_event[]
@@ -33,18 +43,13 @@ BEGIN
         RETURN batch;
     END IF;
     RETURN ARRAY(
-        SELECT CASE
-            WHEN coalesce(e.at, '-infinity') <= (
-                SELECT forgotten_at FROM reel_core.forgotten_users
-                WHERE user_hash = reel_core.user_hash(e.user_id))
-                OR (e.user_id IS NULL AND EXISTS (
-                    SELECT FROM reel_core.users_in(e.record) id
-                    JOIN reel_core.forgotten_users ON user_hash = reel_core.user_hash(id)))
-            THEN jsonb_populate_record(NULL::reel_core.parsed_event,
-                jsonb_build_object('line', e.line, 'cause', CASE WHEN e.user_id IS NULL
-                    THEN 'it cannot be read, and may name an erased user'
-                    ELSE 'the user has been erased since' END))
-            ELSE e END
-        FROM unnest(batch) e);
+        SELECT CASE WHEN objection IS NULL THEN e ELSE jsonb_populate_record(
+            NULL::reel_core.parsed_event, jsonb_build_object('line', e.line, 'cause', objection)) END
+        FROM unnest(batch) e, LATERAL (
+            SELECT CASE WHEN e.user_id IS NOT NULL THEN reel_core.objection_to_storing(e.user_id, e.at)
+                ELSE (SELECT 'it cannot be read, and may name an erased user'
+                      FROM reel_core.users_in(e.record) id
+                      WHERE reel_core.objection_to_storing(id, NULL) IS NOT NULL LIMIT 1)
+            END AS objection OFFSET 0) judged);
 END
 $$;

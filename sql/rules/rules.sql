@@ -2,17 +2,25 @@
 CREATE OR REPLACE FUNCTION reel_core.tags_of(item reel_core.items) RETURNS text[]
 LANGUAGE plpgsql IMMUTABLE AS $$
 DECLARE
-    tags text[] := ARRAY['item:' || item.item_id, 'catalog:' || item.catalog];
+    tags text[] := ARRAY['item:' || item.item_id, 'catalog:' || item.catalog,
+        'channel:' || item.channel_id];
     genre text;
 BEGIN
-    -- Until a programme is in the catalogue, each airing's own channel counts.
-    IF NOT item.guide_only THEN
-        tags := tags || ('channel:' || item.channel_id);
-    END IF;
     FOREACH genre IN ARRAY coalesce(item.genres, '{}') LOOP
         tags := tags || ('genre:' || lower(genre));
     END LOOP;
     RETURN tags;
+END
+$$;
+
+-- The same for an airing, whose own channel counts. Without one, for the item on demand.
+CREATE OR REPLACE FUNCTION reel_core.tags_with_title(item integer, channel text) RETURNS text[]
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN ARRAY(
+        SELECT DISTINCT tag FROM reel_core.items i, unnest(reel_core.tags_of(i)) tag
+        WHERE item_key = ANY (ARRAY[item, (SELECT title_key FROM reel_core.items WHERE item_key = item)])
+            AND (channel IS NULL OR tag NOT LIKE 'channel:%')) || ('channel:' || channel);
 END
 $$;
 

@@ -32,7 +32,8 @@ BEGIN
     PERFORM reel_core.drop_versions(ARRAY(
         SELECT version FROM reel_core.versions v
         WHERE study_id = ANY (ended) OR (study_id IS NULL AND run.lane = 'refresh' AND NOT EXISTS (
-            SELECT FROM reel_core.models WHERE v.version IN (serving_version, previous_version)))));
+            SELECT FROM reel_core.models WHERE v.version IN (serving_version, previous_version))
+            AND NOT EXISTS (SELECT FROM reel_core.open_arms() a WHERE a.version = v.version))));
     DELETE FROM reel_core.study_profiles WHERE study_id = ANY (ended);
     DELETE FROM reel_core.study_items WHERE study_id = ANY (ended);
     DELETE FROM reel_core.trial_scores

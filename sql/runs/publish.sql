@@ -22,14 +22,17 @@ BEGIN
     WITH published AS (
         UPDATE reel_core.versions
         SET published_at = now(), newest_event_at = newest, first_run = this_call
-        WHERE version = ANY (built) RETURNING model, version
+        WHERE version = ANY (built) RETURNING model, version, arm_id
+    ), for_arms AS (
+        UPDATE reel_core.arms a SET version = p.version FROM published p WHERE p.arm_id = a.arm_id
     )
     UPDATE reel_core.models m
     SET serving_version = p.version,
         -- A call and its job are one step to roll back.
         previous_version = CASE WHEN (reel_core.version(m.serving_version)).first_run = this_call
             THEN m.previous_version ELSE m.serving_version END
-    FROM published p WHERE p.model = m.model;
+    FROM published p WHERE p.model = m.model AND p.arm_id IS NULL;
+    PERFORM reel_core.begin_experiment_if_ready();
     PERFORM reel_core.fold_in_changes(NULL);
     PERFORM reel_core.fold_in_programmes();
     RETURN NULL;

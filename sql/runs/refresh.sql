@@ -75,17 +75,23 @@ DECLARE
     only_queued constant boolean := run.job_id IS NOT NULL
         AND (run.recipe_id IS NULL OR recipe.study_id IS NULL);
     model text;
+    arm reel_core.arms;
     new_version integer;
     left_out text[] := ARRAY[]::text[];
 BEGIN
-    FOREACH model IN ARRAY reel_core.needed_models((run.request).models, recipe.tuned) LOOP
+    FOR model, arm.arm_id, arm.params IN
+        SELECT unnest(reel_core.needed_models((run.request).models, recipe.tuned)), NULL, '{}'::jsonb
+        UNION ALL
+        SELECT a.model, a.arm_id, a.params FROM reel_core.open_arms() a
+        WHERE reel_core.needs_own_build(a) AND 'auto' = ANY ((run.request).models)
+    LOOP
         IF reel_core.needs_worker(model) AND NOT run.with_worker THEN
             left_out := left_out || model;
         ELSIF reel_core.needs_worker(model) OR NOT only_queued THEN
-            new_version := reel_core.add_build(
-                this_run, model, reel_core.params(model, recipe.tuned), (run.request).as_of, NULL,
-                    NULL);
-            UPDATE reel_core.versions SET recipe_id = recipe.recipe_id WHERE version = new_version;
+            new_version := reel_core.add_build(this_run, model,
+                reel_core.params(model, recipe.tuned) || arm.params, (run.request).as_of, NULL, NULL);
+            UPDATE reel_core.versions SET recipe_id = recipe.recipe_id, arm_id = arm.arm_id
+            WHERE version = new_version;
             PERFORM reel_core.add_step(this_run, 'fill the top-N table of ' || model, 'fill_lists',
                 new_version)
             WHERE (reel_core.version(new_version)).list_length IS NOT NULL;

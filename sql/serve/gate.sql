@@ -25,44 +25,61 @@ LANGUAGE sql IMMUTABLE AS $$
             OR item.available_until IS NOT NULL)
 $$;
 
--- The titles to discover on demand.
+-- The titles to discover on demand. Catch-up that names no packages or age has its channel's.
 CREATE OR REPLACE FUNCTION reel_core.eligible_items(gate reel_core.gate)
 RETURNS SETOF reel_core.items
 LANGUAGE sql STABLE AS $$
     SELECT * FROM reel_core.permitted_titles(gate) i
-    WHERE (i.catalogued OR NOT gate.catalogued_only)
+    WHERE (i.catalogued OR NOT (gate.catalogued_only OR i.guide_only))
         AND i.kind <> 'episode' AND i.title_key = i.item_key
         AND reel_core.is_available(i, gate.at)
-        AND (gate.max_age IS NULL OR i.min_age <= gate.max_age)
+        AND (gate.max_age IS NULL OR gate.max_age >= coalesce(greatest(i.min_age, i.guide_age),
+            (SELECT min_age FROM reel_core.channel_terms(i.channel_id))))
+        AND (i.channel_id IS NULL OR (
+            (i.channel_id = ANY (gate.blocked_channels)) IS NOT TRUE AND (i.packages IS NOT NULL
+                OR (SELECT packages IS NULL OR packages && gate.packages
+                    FROM reel_core.channel_terms(i.channel_id)))))
         AND (gate.fading_kinds IS NULL OR i.kind <> ALL (gate.fading_kinds)
             OR i.available_from > gate.fresh_since
             OR (SELECT true FROM reel_core.live_items WHERE item_key = i.item_key))
 $$;
 
 -- One film, episode or programme, if it may be played: on demand, or with an airing, live. The
--- highest of its own, its airing's and its series' ages counts, and without any, its channel's.
+-- highest of its own, its airings' and its series' ages counts, and without any, its channel's.
 CREATE OR REPLACE FUNCTION reel_core.playable(
     gate reel_core.gate, wanted integer, airing reel_core.airings
-) RETURNS TABLE (item_id text, title text, title_key integer, title_id text, series_title text)
+) RETURNS TABLE (item_id text, title text, title_key integer, title_id text)
 LANGUAGE sql STABLE AS $$
-    SELECT part.item_id, coalesce(part.title, t.title), t.item_key, t.item_id, t.title
+    SELECT part.item_id, coalesce(part.title, t.title), t.item_key, t.item_id
     FROM reel_core.items part
     CROSS JOIN LATERAL (
-        SELECT item_key, item_id, title, min_age, available_from, available_until
-        FROM reel_core.permitted_titles(gate) WHERE item_key = part.title_key OFFSET 0) t
-    LEFT JOIN LATERAL (
-        SELECT * FROM reel_core.channels WHERE channel_id = airing.channel_id OFFSET 0) c ON true
+        SELECT item_key, item_id, title, min_age, packages, catalogued,
+            reel_core.is_available(i, gate.at) AS is_available
+        FROM reel_core.permitted_titles(gate) i WHERE item_key = part.title_key OFFSET 0) t
+    LEFT JOIN reel_core.channel_terms(coalesce(airing.channel_id, part.channel_id)) c ON true
     WHERE part.item_key = wanted AND part.withdrawn_at IS NULL
         AND (part.packages IS NULL OR part.packages && gate.packages)
-        AND (c.packages IS NULL OR c.packages && gate.packages)
-        AND (gate.blocked IS NULL
-            OR NOT reel_core.tags_of(part) || ('channel:' || c.channel_id) && gate.blocked)
-        AND (gate.max_age IS NULL OR gate.max_age
-            >= coalesce(greatest(part.min_age, airing.min_age, t.min_age), c.min_age))
-        AND (airing.channel_id IS NOT NULL OR (
-            (part.catalogued OR NOT gate.catalogued_only) AND reel_core.is_available(part, gate.at)
-            AND tstzrange(t.available_from, NULL) @> gate.at
-            AND tstzrange(NULL, t.available_until) @> gate.at))
+        AND (c.packages IS NULL OR c.packages && gate.packages
+            OR (airing.channel_id IS NULL AND t.packages IS NOT NULL))
+        AND (gate.blocked IS NULL OR NOT reel_core.tags_of(part) && gate.blocked)
+        AND (coalesce(airing.channel_id, part.channel_id) = ANY (gate.blocked_channels)) IS NOT TRUE
+        AND (gate.max_age IS NULL
+            OR gate.max_age >= coalesce(greatest(reel_core.age_of(part, airing), t.min_age), c.min_age))
+        AND CASE WHEN airing.channel_id IS NOT NULL THEN true
+            -- In a series with catch-up, an episode can be had once it has aired.
+            WHEN part.guide_only THEN t.catalogued AND t.is_available AND (
+                SELECT true FROM reel_core.airings
+                WHERE item_key = part.item_key AND ends_at <= gate.at LIMIT 1)
+            ELSE (part.catalogued OR NOT gate.catalogued_only) AND t.is_available
+                AND reel_core.is_available(part, gate.at) END
+$$;
+
+-- Editions that share only a title and a channel have an age each.
+CREATE OR REPLACE FUNCTION reel_core.age_of(item reel_core.items, airing reel_core.airings)
+RETURNS integer
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT greatest(item.min_age, airing.min_age,
+        CASE WHEN airing.identified_by IS DISTINCT FROM 'channel' THEN item.guide_age END)
 $$;
 
 -- What stays hidden in the rows where watched titles are welcome.
@@ -92,8 +109,12 @@ BEGIN
     gate.catalogued_only := EXISTS (SELECT FROM reel_core.items WHERE catalogued);
     gate.max_age := household.max_age;
     gate.packages := household.packages;
-    SELECT array_agg(tag) FILTER (WHERE action = 'block'), bool_or(action <> 'block') IS TRUE
-    INTO gate.blocked, gate.has_rules FROM reel_core.active_rules(at);
+    gate.arm := reel_core.arm_of(viewer);
+    gate.is_impersonal := (gate.arm).is_holdout IS TRUE;
+    SELECT array_agg(tag) FILTER (WHERE action = 'block' AND tag NOT LIKE 'channel:%'),
+        array_agg(substr(tag, 9)) FILTER (WHERE action = 'block' AND tag LIKE 'channel:%'),
+        bool_or(action <> 'block') IS TRUE
+    INTO gate.blocked, gate.blocked_channels, gate.has_rules FROM reel_core.active_rules(at);
     IF context = '{}' THEN
         RETURN gate;
     END IF;

@@ -4,7 +4,7 @@ RETURNS text
 LANGUAGE sql IMMUTABLE AS $$
     SELECT CASE WHEN item.withdrawn_at IS NULL
         AND (item.catalogued OR item.guide_only OR NOT gate.catalogued_only)
-        AND (gate.max_age IS NULL OR item.min_age <= gate.max_age)
+        AND (gate.max_age IS NULL OR greatest(item.min_age, item.guide_age) <= gate.max_age)
     THEN coalesce(item.title, item.item_id) END
 $$;
 

@@ -1,9 +1,12 @@
 CREATE OR REPLACE FUNCTION reel_core.top_picks(
-    profile reel_core.profiles, gate reel_core.gate, model text, n integer
+    profile reel_core.profiles, gate reel_core.gate, asked text, n integer
 ) RETURNS SETOF reel.recommendation
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    blend constant jsonb := CASE model WHEN 'auto' THEN reel_core.auto_params() END;
+    arm constant reel_core.arms := CASE asked WHEN 'auto' THEN gate.arm END;
+    model constant text := CASE WHEN arm.arm_id IS NULL THEN asked ELSE arm.model END;
+    blend constant jsonb :=
+        CASE model WHEN 'auto' THEN reel_core.auto_params() || coalesce(arm.params, '{}') END;
     live_share float8 := (model = 'realtime')::integer;
     state reel_core.realtime_state;
     chain reel_core.link[] :=
@@ -11,6 +14,9 @@ DECLARE
     live reel_core.link[];
     parts reel_core.part[];
 BEGIN
+    IF arm.version IS NOT NULL THEN
+        chain := reel_core.chain_for_arm(chain, arm);
+    END IF;
     IF model = 'auto' AND EXISTS (SELECT FROM reel_core.live_items) THEN
         state := reel_core.realtime_state();
         gate.fading_kinds := state.kinds;
@@ -21,7 +27,7 @@ BEGIN
         parts := reel_core.auto_parts(chain, blend, profile, gate.at);
     END IF;
     IF live_share > 0 THEN
-        live := reel_core.realtime_links();
+        live := reel_core.chain_for_arm(reel_core.realtime_links(), arm);
         chain := CASE live_share WHEN 1 THEN live || chain ELSE chain || live END;
         parts := CASE live_share WHEN 1 THEN reel_core.realtime_parts(live[1], profile)
             ELSE reel_core.mix_parts(parts, reel_core.realtime_parts(live[1], profile), live_share) END;

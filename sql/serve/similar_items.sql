@@ -1,8 +1,10 @@
 -- The models behind an item's list. Under auto, a clip gets realtime's.
-CREATE OR REPLACE FUNCTION reel_core.similar_chain(model text, seed integer)
+CREATE OR REPLACE FUNCTION reel_core.similar_chain(asked text, seed integer, gate reel_core.gate)
 RETURNS reel_core.link[]
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
+    arm constant reel_core.arms := CASE asked WHEN 'auto' THEN gate.arm END;
+    model constant text := CASE WHEN arm.arm_id IS NULL THEN asked ELSE arm.model END;
     live reel_core.link[];
 BEGIN
     IF model = 'realtime' OR (model = 'auto' AND EXISTS (SELECT FROM reel_core.live_items)
@@ -13,7 +15,7 @@ BEGIN
         RETURN live[1] || reel_core.serving_links('{lsa}') || live[2]
             || reel_core.serving_links(reel_core.chain_names(model, NULL));
     END IF;
-    RETURN reel_core.serving_links(reel_core.chain_names(model, NULL));
+    RETURN reel_core.chain_for_arm(reel_core.serving_links(reel_core.chain_names(model, NULL)), arm);
 END
 $$;
 
@@ -33,7 +35,6 @@ DECLARE
     -- No item has the key 0, so one that is not known yet gets the fallbacks.
     seed constant integer :=
         coalesce((SELECT i.title_key FROM reel_core.items i WHERE i.item_id = wanted), 0);
-    chain constant reel_core.link[] := reel_core.similar_chain(model, seed);
     viewer text COLLATE "C";
     profile reel_core.profiles;
     gate reel_core.gate;
@@ -48,7 +49,8 @@ BEGIN
     gate := reel_core.open_gate(viewer, profile.item_keys, at, context);
     gate.hidden := gate.hidden || seed;
     RETURN QUERY SELECT * FROM reel_core.list_rows(
-        NULL, chain || NULL::reel_core.link, profile, seed, gate, n, false);
+        NULL, reel_core.similar_chain(model, seed, gate) || NULL::reel_core.link,
+        profile, seed, gate, n, false);
 END
 $$;
 COMMENT ON FUNCTION reel.similar_items IS

@@ -9,7 +9,7 @@ LANGUAGE sql STABLE AS $$
             WHEN rating IS NOT NULL AND NOT is_live THEN 'the user has watched or rated it'
             WHEN t.item_key = ANY (gate.hidden) THEN 'the context excludes it' END,
         CASE WHEN is_live THEN NULL
-            WHEN t.guide_only THEN 'it has no airing to come, and no catch-up window'
+            WHEN t.guide_only THEN 'it has no catch-up window'
             WHEN gate.catalogued_only AND NOT t.catalogued THEN 'it is not in the catalogue'
             WHEN t.kind = 'episode' THEN 'it is an episode without a series'
             WHEN NOT reel_core.is_available(t, gate.at) THEN 'it is not available at this time' END,
@@ -17,7 +17,8 @@ LANGUAGE sql STABLE AS $$
             WHEN age IS NULL AND gate.max_age IS NOT NULL
             THEN format('it has no age, and the limit is %s', gate.max_age) END,
         (SELECT min('it needs one of the packages ' || array_to_string(needed, ', '))
-         FROM (VALUES (item.packages), (t.packages), (c.packages)) AS lists (needed)
+         FROM (VALUES (item.packages), (t.packages),
+             (CASE WHEN is_live OR t.packages IS NULL THEN c.packages END)) AS lists (needed)
          WHERE needed IS NOT NULL AND (needed && gate.packages) IS NOT TRUE),
         CASE WHEN t.kind <> ALL (gate.kinds) OR (t.catalog = gate.catalog) IS NOT TRUE
                 AND gate.catalog IS NOT NULL
@@ -25,12 +26,13 @@ LANGUAGE sql STABLE AS $$
             THEN 'the context asks for another kind, genre or catalogue' END,
         (SELECT 'it is blocked by rule ' || string_agg(rule_id::text, ', ' ORDER BY rule_id)
          FROM reel_core.active_rules(gate.at) WHERE action = 'block' AND tag = ANY (
-             reel_core.tags_of(item) || reel_core.tags_of(t) || ('channel:' || c.channel_id)))
+             reel_core.tags_with_title(item.item_key, airing.channel_id)))
     ], NULL)
-    FROM reel_core.items t LEFT JOIN reel_core.channels c ON c.channel_id = airing.channel_id,
+    FROM reel_core.items t
+    LEFT JOIN reel_core.channel_terms(coalesce(airing.channel_id, t.channel_id)) c ON true,
         LATERAL (SELECT airing.channel_id IS NOT NULL AS is_live,
             profile.ratings[array_position(profile.item_keys, t.item_key)] AS rating,
-            coalesce(greatest(item.min_age, airing.min_age, t.min_age), c.min_age) AS age) facts
+            coalesce(greatest(reel_core.age_of(item, airing), t.min_age), c.min_age) AS age) facts
     WHERE t.item_key = item.title_key
 $$;
 
@@ -43,7 +45,7 @@ DECLARE
     viewer constant text COLLATE "C" := user_id;
     item reel_core.items := (SELECT i FROM reel_core.items i WHERE i.item_id = why.item_id);
     title constant reel_core.items := (SELECT i FROM reel_core.items i WHERE item_key = item.title_key);
-    is_live constant boolean := item.guide_only OR context ?| ARRAY['window', 'from', 'until'];
+    is_live constant boolean := title.guide_only OR context ?| ARRAY['window', 'from', 'until'];
     length integer;
     tile reel.tile;
     profile reel_core.profiles;
@@ -73,7 +75,7 @@ BEGIN
             ELSE format('it may be shown, but has rank %s in a longer list', tile.rank) END];
     ELSIF is_live THEN
         SELECT CASE WHEN objected = '{}' AND reel_core.has_finished(
-                viewer, reel_core.unfolded_live_views(viewer), a, i.title_key)
+                viewer, reel_core.unfolded_live_views(viewer), a)
             THEN '{the user has seen it to the end}' ELSE objected END
         INTO causes
         FROM reel_core.time_window(at, context) w, reel_core.airings_in(w.since, w.until) a
@@ -88,8 +90,7 @@ BEGIN
     END IF;
     RETURN (tile.rank IS NOT NULL AND length = n, tile.rank, tile.source, causes || ARRAY(
         SELECT format('rule %s (%s) applies to it', rule_id, action) FROM reel_core.active_rules(at)
-        WHERE action <> 'block' AND tag = ANY (
-            reel_core.tags_of(item) || reel_core.tags_of(title) || ('channel:' || tile.channel_id))
+        WHERE action <> 'block' AND tag = ANY (reel_core.tags_with_title(item.item_key, tile.channel_id))
         ORDER BY rule_id))::reel.verdict;
 END
 $$;

@@ -8,14 +8,15 @@ from pgreel.database import Connection
 
 
 class Scope(StrEnum):
-    """Each scope includes those before it."""
+    """write includes read, analyst opens only the console, and admin includes them all."""
 
     READ = "read"
     WRITE = "write"
+    ANALYST = "analyst"
     ADMIN = "admin"
 
     def allows(self, needed: "Scope") -> bool:
-        return list(Scope).index(self) >= list(Scope).index(needed)
+        return self in (needed, Scope.ADMIN) or (self, needed) == (Scope.WRITE, Scope.READ)
 
 
 def digest(key: str) -> bytes:

@@ -48,7 +48,7 @@ def test_duplicate_empty_and_overlapping_slots_are_mended_or_skipped_and_counted
         airing("one", 2, 4, "overlaps"),
         airing("one", 3, 40, "too long", min_age="sometimes"),
         airing("one", 50, None, "last", runtime_minutes=30),
-        airing("one", 60, 61, " "),
+        airing("one", 100, 101, " "),
         {"channel_id": "one", "starts_at": "soon", "title": "when?"},
     )
     assert [row[1:] for row in schedule(reel)] == [
@@ -171,6 +171,7 @@ def test_episode_numbers(reel, tmp_path, system, text, numbers):
 
 def test_age_labels(reel):
     labels = {"TV-14": 14, "TV-Y7": 7, "TV-MA": 17, "FSK 0": 0, "-12": 12, "12A": 12, "PG-13": 13}
+    labels |= {"18.0": 18, "16/18": 18, "TV-MA-LSV": 17, "Rated R": 17, "CSA 5": 18, "CSA -10": 10}
     labels |= {"U": 0, "NC-17": 17, "16+": 16, "NR": None, "1984": None}
     assert {k: reel.value("SELECT reel_core.age_of_label(%s)", k) for k in labels} == labels
 
@@ -258,3 +259,26 @@ def test_every_real_guide_loads(reel, data):
     shared = """SELECT item_id FROM reel.airings WHERE title = 'Journal'
                 GROUP BY item_id HAVING count(DISTINCT channel_id) > 1"""
     assert reel.rows(shared) == []
+
+
+def test_a_file_on_one_line_loads(reel, tmp_path):
+    body = programme("202503010100") + programme("202503010200", "202503010300")
+    reel.load("guide", xmltv(tmp_path, body.replace("\n", "")))
+    assert [row[2:] for row in schedule(reel)] == [(1, 2), (2, 3)]
+
+
+def test_a_stray_date_a_guessed_end_or_mostly_bad_records_wipe_nothing(reel):
+    load(reel, airing("one", 0, 3, "Film"), airing("one", 3, 4, "News"))
+    before = schedule(reel)
+    load(reel, airing("one", -9999, -9998, "typo"), airing("one", 4, 5, "Quiz"))
+    load(reel, airing("one", -0.25, None, "Weather"))
+    receipt = load(reel, airing("one", 0, None, "A"), *(airing("one", n, None, "") for n in (1, 3)))
+    assert receipt["refused"] == 3
+    assert schedule(reel)[1:4] == [("one", "Weather", -0.25, 0), *before]
+
+
+def test_an_item_that_airs_before_it_is_catalogued_is_still_a_film(reel):
+    load(reel, airing("one", 1, 2, "Heat", item_id="heat", subtitle="The long cut"))
+    assert reel.recommend("bob") == []
+    reel.upsert({"item_id": "heat"})
+    assert ids(reel.recommend("bob")) == ["heat"]

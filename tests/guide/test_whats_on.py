@@ -128,3 +128,48 @@ def test_programmes_do_not_crowd_films_out_of_precomputed_lists(reel, engine):
     assert reel.value("SELECT item_keys FROM reel_core.top_lists WHERE user_id = 'me'") == [key]
     assert ids(reel.recommend("me")) == ["film"]
     assert reel.recommend("me")[0]["reason"] == "Because you watched Show"
+
+
+def test_an_age_outlasts_loads_that_lack_it_and_an_unreadable_one_is_for_adults(reel):
+    channels(reel, {"channel_id": "b", "min_age": 0}, {"channel_id": "c", "min_age": 0})
+    film = {"year": 2004, "genres": ["Film"]}
+    load(
+        reel, airing("a", 20, 21, "Saw", min_age=18, **film), airing("c", 20, 21, "?", min_age="Z")
+    )
+    load(reel, airing("b", 20, 21, "Saw", **film))
+    assert on(reel, max_age=12) == []
+    load(reel, airing("a", 20, 21, "Saw", min_age=6, **film))
+    assert titles(on(reel, max_age=12)) == ["Saw"]
+
+
+def test_catch_up_keeps_to_its_channel_and_to_corrections(reel):
+    channels(reel, {"channel_id": "pay", "packages": ["gold"], "min_age": 6})
+    channels(reel, {"channel_id": "second", "simulcast_of": "pay"})
+    episodes = [airing("pay", n, n + 1, "Soap", season=1, episode=n) for n in (1, 2, 30)]
+    load(reel, *episodes, airing("second", 20, 21, "Match"))
+    first = reel.rows("SELECT * FROM reel.airings ORDER BY starts_at")[0]
+    reel.upsert({"item_id": first["series_id"], "available_from": hour(0)})
+    assert reel.recommend("bob") == on(reel) == []
+    gold = {"packages": ["gold"], "max_age": 10}
+    assert titles(reel.recommend("bob", **gold)) == ["Soap"]
+
+    reel.record(stay("ann", "pay", 1, 60))
+    reel.tick()
+    assert [tile["source"] for tile in reel.screen("continue_watching", "ann", **gold)] == [
+        "next_episode"
+    ]
+    reel.record(stay("ann", "pay", 2, 60))
+    reel.tick()
+    assert reel.screen("continue_watching", "ann", **gold) == []  # the next has not aired
+    load(reel, episodes[0] | {"min_age": 18})
+    assert reel.recommend("bob", **gold) == []
+
+
+def test_editions_of_one_show_get_one_tile_and_a_block_holds_for_one_channel(reel):
+    load(reel, *(airing("a", n, n + 1, "Talk", synopsis=f"Guest {n}") for n in (20, 21)))
+    load(reel, airing("b", 22, 23, "Talk", synopsis="Guest 20"))
+    assert [row["channel_id"] for row in on(reel, window="tonight")] == ["a"]
+    reel.upsert({"item_id": on(reel)[0]["item_id"], "available_from": hour(0)})
+    reel.rule("block", channel_id="a")
+    assert [row["channel_id"] for row in on(reel, window="tonight")] == ["b"]
+    assert reel.recommend("ann") == []

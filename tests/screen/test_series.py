@@ -42,6 +42,8 @@ def test_the_position_is_the_last_reported_else_the_time_watched(show):
     for seconds, position in (120, 1500), (60, 4000), (180, 1200):
         play(show, "film", 3, seconds, playback_id="p", position=position)
     assert row(show) == [("film", "resume", 1200)]
+    play(show, "film", 3.5, 300)
+    assert row(show) == [("film", "resume", 1500)]
     play(show, "film", 4, 100, position=5500)
     assert row(show) == []
 

@@ -1,31 +1,13 @@
 import json
 
 import pytest
+from support.api import client_of
 from support.guide import airing, hour
 from support.reel import event, ids, views
 
-from pgreel.app import create_app
 from pgreel.app.list_schemas import Tile
 from pgreel.app.record_schemas import Airing
 from pgreel.keys import Scope, create_key
-
-
-def client_of(url):
-    app = create_app(url)
-    yield app.test_client()
-    app.extensions["pool"].close()
-
-
-@pytest.fixture
-def anonymous(reel):
-    yield from client_of(reel.url)
-
-
-@pytest.fixture
-def client(reel, anonymous):
-    key = create_key(reel.connection, "writer", Scope.WRITE)
-    anonymous.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {key}"
-    return anonymous
 
 
 def detail(response, status):
@@ -174,7 +156,9 @@ def test_it_recovers_from_lost_connections(reel, client):
 def test_openapi_describes_the_routes_and_the_databases_fields(reel, anonymous):
     paths = anonymous.get("/openapi.json").json["paths"]
     assert set(paths) | {"/openapi.json"} == {
-        rule.rule for rule in anonymous.application.url_map.iter_rules()
+        rule.rule
+        for rule in anonymous.application.url_map.iter_rules()
+        if not rule.rule.startswith("/console")
     }
 
     def fields(operation):

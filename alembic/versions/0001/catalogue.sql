@@ -13,6 +13,7 @@ CREATE TABLE reel_core.items (
     created_at timestamptz NOT NULL DEFAULT now(),
     kind text NOT NULL DEFAULT 'movie',
     min_age integer,
+    guide_age integer,  -- of a programme: the highest among its airings, or its episodes'
     available_from timestamptz,
     available_until timestamptz,
     runtime_minutes double precision,

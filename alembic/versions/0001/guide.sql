@@ -51,6 +51,7 @@ CREATE TABLE reel_core.channel_charts (
 CREATE TYPE reel_core.user_span AS (user_id text COLLATE "C", span tstzrange);
 
 CREATE TYPE reel_core.parsed_airing AS (
+    place bigint,  -- unlike the line, it is unique
     line bigint, cause text, record jsonb, channel_id text COLLATE "C", starts_at timestamptz,
     ends_at timestamptz, item_id text COLLATE "C", programme_id text, title text, subtitle text,
     synopsis text, language text, country text, genres text[], actors text[], directors text[],

@@ -35,6 +35,7 @@ CREATE TABLE reel_core.versions (
     fold integer,
     weights_of integer,  -- another version, where only the weighting of profiles differs from it
     recipe_id integer,
+    arm_id integer,  -- where it is built for one arm of an experiment
     newest_event_at timestamptz,
     engine text NOT NULL DEFAULT 'sql',
     list_length integer,

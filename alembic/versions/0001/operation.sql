@@ -17,7 +17,7 @@ CREATE TABLE reel_core.parameters (
 
 CREATE TABLE reel_core.api_keys (
     name text PRIMARY KEY,
-    scope text NOT NULL CHECK (scope IN ('read', 'write', 'admin')),
+    scope text NOT NULL CHECK (scope IN ('read', 'write', 'analyst', 'admin')),
     sha256 bytea NOT NULL UNIQUE,
     created_at timestamptz NOT NULL DEFAULT now()
 );

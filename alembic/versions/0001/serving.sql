@@ -16,11 +16,14 @@ CREATE TYPE reel_core.gate AS (
     kinds text[],
     catalog text,
     blocked text[] COLLATE "C",  -- tags, of which an item may have none
+    blocked_channels text[] COLLATE "C",
     required text[] COLLATE "C",  -- and those that it must all have
     has_rules boolean,  -- other than blocks
     -- Items of these kinds need living views, or to have come since then, until models run out.
     fading_kinds text[],
-    fresh_since timestamptz
+    fresh_since timestamptz,
+    arm reel_core.arms,
+    is_impersonal boolean  -- in a holdout, lists do not draw on the user's taste
 );
 
 CREATE TYPE reel_core.pick AS (

@@ -1,8 +1,9 @@
 CREATE OR REPLACE VIEW reel.items AS
 SELECT i.item_id, i.kind, i.title, i.synopsis, i.language, i.genres, i.actors, i.directors,
     i.producers, i.languages, i.packages, i.studio, i.country, i.year, i.runtime_minutes,
-    series.item_id AS series_id, i.season, i.episode, i.catalog, i.min_age, i.available_from,
-    i.available_until, i.attributes, i.catalogued, i.withdrawn_at
+    series.item_id AS series_id, i.season, i.episode, i.catalog,
+    greatest(i.min_age, i.guide_age) AS min_age, i.available_from, i.available_until,
+    i.attributes, i.catalogued, i.withdrawn_at
 FROM reel_core.items i LEFT JOIN reel_core.items series ON series.item_key = i.series_key;
 
 COMMENT ON VIEW reel.items IS 'Every known item, withdrawn ones too';

@@ -26,7 +26,7 @@ BEGIN
             ORDER BY at DESC NULLS LAST FETCH FIRST 5 ROWS WITH TIES) newest
         ORDER BY at DESC NULLS LAST, item_id LIMIT 5
     LOOP
-        chain := ARRAY(SELECT link FROM unnest(reel_core.similar_chain(model, seed)) link
+        chain := ARRAY(SELECT link FROM unnest(reel_core.similar_chain(model, seed, gate)) link
             WHERE scorer IN ('votes', 'vectors', 'pairs'));
         tiles := ARRAY(SELECT reel_core.as_tile(r)
             FROM reel_core.list_rows(NULL, chain, profile, seed, gate, n, false) r);

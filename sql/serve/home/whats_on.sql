@@ -1,15 +1,15 @@
 -- Whether a user has seen this programme to the end, live or on demand. A programme that is told
 -- by no id or number, and airs on three days or more, is taken for a regular one with new editions.
 CREATE OR REPLACE FUNCTION reel_core.has_finished(
-    viewer text, unfolded reel_core.live_views[], airing reel_core.airings, title integer
+    viewer text, unfolded reel_core.live_views[], airing reel_core.airings
 ) RETURNS boolean
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN airing.identified_by <> 'channel' AND (
         (SELECT sum(seconds) >= 0.8 * min(length) FROM reel_core.live_views_of(viewer, unfolded)
          WHERE item_key = airing.item_key AND at < airing.starts_at) IS TRUE
-        OR EXISTS (SELECT FROM unnest(reel_core.progress_in(viewer, title))
-            WHERE item_key = airing.item_key AND finished AND airing.identified_by = 'id')
+        OR (airing.identified_by = 'id'
+            AND reel_core.was_finished(viewer, airing.item_key, '-infinity'))
     ) AND (airing.identified_by IN ('id', 'number', 'film') OR (
         SELECT count(DISTINCT date_bin('24 hours', starts_at, airing.starts_at - interval '12 hours')) < 3
         FROM (SELECT starts_at FROM reel_core.airings WHERE item_key = airing.item_key LIMIT 100) some_days));
@@ -17,6 +17,7 @@ END
 $$;
 
 -- The best airing of each title that passes the gate.
+-- Editions of one show on one channel count as one.
 CREATE OR REPLACE FUNCTION reel_core.on_air(
     profile reel_core.profiles, gate reel_core.gate, time_asked jsonb, n integer
 ) RETURNS SETOF reel.tile
@@ -27,6 +28,8 @@ DECLARE
     scored record;
     item record;
     titles integer[] := ARRAY[]::integer[];
+    strands bigint[] := ARRAY[]::bigint[];
+    names text[] := ARRAY[]::text[];
     tiles reel.tile[] := ARRAY[]::reel.tile[];
     entries reel_core.entry[] := ARRAY[]::reel_core.entry[];
     placed reel_core.placing;
@@ -37,13 +40,18 @@ BEGIN
         RETURN;
     END IF;
     unfolded := reel_core.unfolded_live_views(profile.user_id);
-    FOR scored IN SELECT * FROM reel_core.score_airings(profile, unfolded, asked.since, asked.until)
+    FOR scored IN SELECT * FROM reel_core.score_airings(
+        CASE WHEN NOT gate.is_impersonal THEN profile END,
+        CASE WHEN NOT gate.is_impersonal THEN unfolded END, asked.since, asked.until)
     LOOP
-        CONTINUE WHEN scored.title_key = ANY (titles);
+        CONTINUE WHEN scored.title_key = ANY (titles) OR (scored.airing).strand = ANY (strands);
         SELECT * INTO item FROM reel_core.playable(gate, (scored.airing).item_key, scored.airing);
-        CONTINUE WHEN NOT FOUND OR (scored.title_key = ANY (profile.item_keys)
-            AND reel_core.has_finished(profile.user_id, unfolded, scored.airing, scored.title_key));
+        CONTINUE WHEN NOT FOUND OR (scored.airing).channel_id || item.title = ANY (names)
+            OR (scored.title_key = ANY (profile.item_keys)
+            AND reel_core.has_finished(profile.user_id, unfolded, scored.airing));
         titles := titles || scored.title_key;
+        strands := strands || (scored.airing).strand;
+        names := names || ((scored.airing).channel_id || coalesce(item.title, item.item_id));
         tiles := tiles || (NULL, item.item_id, item.title, scored.score, scored.source,
             CASE scored.source WHEN 'habit' THEN 'You have been watching this'
                 WHEN 'channel' THEN 'On a channel that you watch' WHEN 'trending' THEN 'Popular now'
@@ -51,10 +59,8 @@ BEGIN
             NULL, false, nullif(item.title_id, item.item_id), NULL, (scored.airing).channel_id,
             (scored.airing).starts_at, (scored.airing).ends_at)::reel.tile;
         IF gate.has_rules THEN
-            entries := entries || (cardinality(tiles), ARRAY(
-                SELECT DISTINCT unnest(reel_core.tags_of(i)) FROM reel_core.items i
-                WHERE item_key IN (scored.title_key, (scored.airing).item_key))
-                || ('channel:' || (scored.airing).channel_id))::reel_core.entry;
+            entries := entries || (cardinality(tiles), reel_core.tags_with_title(
+                (scored.airing).item_key, (scored.airing).channel_id))::reel_core.entry;
         END IF;
         EXIT WHEN cardinality(tiles) = CASE WHEN gate.has_rules THEN 2000 ELSE n END;
     END LOOP;

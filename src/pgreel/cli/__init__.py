@@ -6,7 +6,7 @@ import sys
 import psycopg
 import typer
 
-from pgreel.cli import demo, evaluate, keys, lists, load, models, serve, setup, users, worker
+from pgreel.cli import demo, evaluate, keys, lift, lists, load, models, serve, setup, users, worker
 from pgreel.cli.output import describe_error, tell
 from pgreel.cli.target import Database
 from pgreel.errors import PgreelError
@@ -17,7 +17,7 @@ cli = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in demo, setup, load, models, worker, lists, users, evaluate, serve:
+for module in demo, setup, load, models, worker, lists, users, evaluate, lift, serve:
     cli.add_typer(module.commands)
 cli.add_typer(keys.commands, name="key")
 

@@ -1,3 +1,4 @@
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated
@@ -24,7 +25,7 @@ Try the simulated operator (after `uv run`, in a checkout):
   pgreel --db demo similar {item}
   pgreel --db demo whats-on {user} --context '{{"window": "tonight"}}'
   pgreel --db demo psql     then: SELECT * FROM reel.recommend('{user}');
-  pgreel demo --serve
+  pgreel demo --serve       the API, and a console for analysts
 Then use your own data:
   pgreel init && pgreel load events FILE && pgreel refresh
 `pgreel stop` stops the embedded server."""
@@ -32,7 +33,7 @@ Then use your own data:
 
 @commands.command()
 def demo(
-    serve: Annotated[bool, typer.Option("--serve", help="Then serve its API.")] = False,
+    serve: Annotated[bool, typer.Option("--serve", help="Then serve its API and console.")] = False,
     port: Annotated[int, typer.Option(min=0, max=65535)] = DEFAULT_PORT,
 ) -> None:
     """Run a simulated operator end to end, in an embedded database of its own."""
@@ -53,11 +54,14 @@ def demo(
             fetch_value(connection, f"SELECT reel_core.start_run({request}, true, NULL)"),
         )
         say("auto chose: " + fetch_value(connection, "SELECT why FROM reel.auto"))
+        _measure_effect(connection)
         user = _show_household(connection)
-        key = create_key(connection, "demo", Scope.WRITE)
+        key = create_key(connection, "demo", Scope.ADMIN)
     if serve:
         address = f"http://127.0.0.1:{port}/v1/recommendations?user_id={user}"
-        say(f"\nTry:\n  curl -H 'Authorization: Bearer {key}' '{address}'\n")
+        say(f"\nTry:\n  curl -H 'Authorization: Bearer {key}' '{address}'")
+        page = f"http://127.0.0.1:{port}/console/household?user_id={user}&time=20:15&key={key}"
+        say(f"Open the console:\n  {page}\n")
         run_server(target, "127.0.0.1", port, DEFAULT_WORKERS)
 
 
@@ -80,11 +84,29 @@ def _simulate(connection: Connection) -> None:
     )
 
 
+def _measure_effect(connection: Connection) -> None:
+    from pgreel.batch.lift.estimate import measure_lift
+    from pgreel.demo import simulation, visits
+
+    tell("Simulating an experiment, and measuring lift...")
+    visits.simulate_visits(connection)
+    today = datetime.now(UTC).date()
+    connection.execute(
+        """INSERT INTO reel.customer_base (day, customers)
+           SELECT %s - days_ago, %s FROM generate_series(0, 300, 7) days_ago""",
+        [today, simulation.HOUSEHOLDS],
+    )
+    # Not the last week, when live TV and clips begin.
+    weeks = simulation.LAUNCHED_DAYS_AGO // 7 - 1
+    measure_lift(connection, today - timedelta(simulation.LAUNCHED_DAYS_AGO), weeks)
+
+
 def _show_household(connection: Connection) -> str:
     user: str = fetch_value(
         connection,
         """SELECT user_id FROM reel.ratings GROUP BY user_id
            HAVING count(*) BETWEEN 10 AND 12 AND bool_or(item_id LIKE 'tv%')
+               AND reel.arm(user_id) = 'auto'
            ORDER BY (SELECT count(DISTINCT source) FROM reel.home(user_id, 3)) DESC, user_id
            LIMIT 1""",
     )

@@ -14,7 +14,7 @@ commands = typer.Typer(help="Manage the API's keys.", no_args_is_help=True)
 def create(
     context: typer.Context,
     name: str,
-    scope: Annotated[Scope, typer.Option(help="Each includes those before it.")] = Scope.READ,
+    scope: Annotated[Scope, typer.Option(help="What it opens; admin opens all.")] = Scope.READ,
     db: Database = None,
 ) -> None:
     """Print a new key. Only its hash is stored, so it cannot be shown again."""

@@ -33,7 +33,7 @@ def tell(text: str) -> None:
 
 
 def show_json(value: object) -> None:
-    print(json.dumps(value, default=datetime.isoformat))
+    print(json.dumps(value, default=lambda time: time.isoformat()))
 
 
 def show_rows(

@@ -14,7 +14,9 @@ from pgreel.demo.catalogue import GENRES, Genre, Title, invent_titles
 
 SEED = 2009
 HOUSEHOLDS = 2000
-DAYS = 90
+DAYS = 238
+LAUNCHED_DAYS_AGO, PLANTED_LIFT = 56, 0.15
+DAY_WEIGHTS = [1 + PLANTED_LIFT * (day <= LAUNCHED_DAYS_AGO) for day in range(1, DAYS + 1)]
 
 
 def write_files(folder: Path) -> dict[Kind, Path]:
@@ -50,7 +52,8 @@ def _on_demand(
     weights = [title.appeal * (25 if title.genre in tastes else 1) for title in titles]
     for title in chance.choices(titles, weights, k=2 + int(chance.expovariate(1 / 12))):
         liked = title.genre in tastes
-        start = today - timedelta(days=chance.randint(1, DAYS), hours=-title.genre.usual_hour)
+        (days_ago,) = chance.choices(range(1, DAYS + 1), DAY_WEIGHTS)
+        start = today - timedelta(days=days_ago, hours=-title.genre.usual_hour)
         watched = title.episodes[: chance.randint(1, len(title.episodes))] if title.episodes else []
         for days_before, item in enumerate(reversed(watched or [title.record])):
             share = min(1, chance.uniform(0.6, 2)) if liked else chance.uniform(0, 0.1)
