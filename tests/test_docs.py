@@ -1,23 +1,15 @@
 import os
 import re
-import socket
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 from support.components import CHECKOUT, missing
+from support.pages import blocks, run_sql
+from support.processes import free_port
 
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
-
-
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
-
-
-def run_sql(reel, page):
-    statements = re.findall(r"\S.*?;", re.sub(r"--.*", "", "".join(blocks(page, "sql"))), re.DOTALL)
-    return [reel.execute(statement) for statement in statements]
 
 
 def test_the_readmes_sql_ends_in_the_promised_row(reel):
@@ -34,8 +26,7 @@ def test_the_manuals_sql_runs_and_nothing_is_refused(reel, page):
 def test_the_readmes_commands_end_in_a_list(tmp_path):
     if subprocess.run("command -v curl", shell=True, capture_output=True).returncode:
         missing("curl is not installed")
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = str(free.getsockname()[1])
+    port = str(free_port())
     script = (
         blocks(PAGES[0], "sh")[1].replace("serve", f"serve --port {port}").replace("8000", port)
     )

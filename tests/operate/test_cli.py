@@ -4,7 +4,9 @@ import subprocess
 import sys
 import urllib.request
 
-from support.reel import ids, pgreel, views, wait_for
+from support.components import CHECKOUT
+from support.pages import run_sql
+from support.reel import Reel, ids, pgreel, views, wait_for
 
 
 def is_listening(port):
@@ -51,6 +53,9 @@ def test_the_demo_is_labelled_and_stays_apart_from_real_data(reel, monkeypatch):
         assert f"\n{row}" in output
     assert reel.count("reel.events") == 0
     assert "Because you" in pgreel("--db", "demo", "recommend", "household-0001").stdout
+    with Reel(pgreel("--db", "demo", "url").stdout.strip()) as demo:
+        answers = run_sql(demo, CHECKOUT / "docs/cookbook.md")
+        assert len(answers) >= 10 and all(answer.rowcount > 0 for answer in answers)
     monkeypatch.delenv("PGREEL_DB")
     assert "pgreel init" in pgreel("status", check=False).stderr
 
