@@ -6,7 +6,7 @@ from importlib.metadata import version
 from flask import Flask
 from flask_openapi3 import Info, OpenAPI
 
-from pgreel.app import ingest, lists, pool, probes, problems, users
+from pgreel.app import ingest, lists, metrics, pool, probes, problems, users
 from pgreel.app.console import console
 from pgreel.app.impressions import ImpressionLog
 from pgreel.database import locate
@@ -14,7 +14,9 @@ from pgreel.database import locate
 LARGEST_REQUEST = 8 * 2**20
 
 
-def create_app(url: str | None = None, connections: int = 4) -> Flask:
+def create_app(
+    url: str | None = None, connections: int = 4, replica_url: str | None = None
+) -> Flask:
     app = OpenAPI(
         __name__,
         info=Info(title="pgreel", version=version("pgreel")),
@@ -25,7 +27,9 @@ def create_app(url: str | None = None, connections: int = 4) -> Flask:
         validation_error_callback=problems.invalid_request,
     )
     app.config["MAX_CONTENT_LENGTH"] = LARGEST_REQUEST
-    pool.attach(app, url or locate(os.environ.get("PGREEL_DB")).url, connections)
+    url = url or locate(os.environ.get("PGREEL_DB")).url
+    pool.attach(app, url, replica_url or os.environ.get("PGREEL_REPLICA"), connections)
+    metrics.attach(app)
     app.extensions["impressions"] = ImpressionLog(app.extensions["pool"])
     problems.attach(app)
     app.register_blueprint(console)

@@ -5,13 +5,13 @@ from flask_openapi3 import APIBlueprint
 from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import Forbidden, Unauthorized
 
-from pgreel.app.pool import call
+from pgreel.app.pool import call, read
 from pgreel.app.problems import documented
 from pgreel.keys import Scope, digest
 
 
-def scope_of(key: str | None) -> Scope | None:
-    scope = key and call("SELECT reel_core.key_scope(%s)", digest(key))
+def scope_of(key: str | None, *, may_lag: bool = False) -> Scope | None:
+    scope = key and (read if may_lag else call)("SELECT reel_core.key_scope(%s)", digest(key))
     return Scope(scope) if scope else None
 
 
@@ -28,7 +28,7 @@ def guarded_blueprint(name: str, needed: Scope) -> APIBlueprint:
     def check_key() -> None:
         sent = request.authorization
         key = sent.token if sent and sent.type == "bearer" else None
-        if not (scope := scope_of(key)):
+        if not (scope := scope_of(key, may_lag=needed is Scope.READ)):
             raise Unauthorized(
                 "Send a valid key as `Authorization: Bearer KEY`. `pgreel key create` makes one.",
                 www_authenticate=WWWAuthenticate("bearer"),

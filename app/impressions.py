@@ -9,6 +9,8 @@ from collections import deque
 import psycopg
 from psycopg_pool import ConnectionPool
 
+from pgreel.app.metrics import DROPPED
+
 LARGEST_BACKLOG = 32 * 2**20  # characters
 LARGEST_BATCH = 2**20
 PAUSE_SECONDS = 1
@@ -33,6 +35,7 @@ class ImpressionLog:
         with self._lock:
             if len(entry) > self._room:
                 self._dropped += 1
+                DROPPED.inc()
             else:
                 self._room -= len(entry)
                 self._waiting.append(entry)
@@ -81,3 +84,4 @@ class ImpressionLog:
                 self._waiting.popleft()
             self._room += size
             self._dropped += refused - noted
+        DROPPED.inc(refused)

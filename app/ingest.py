@@ -4,7 +4,7 @@ import json
 
 from flask import Response, request
 from flask_openapi3.models import RequestBody
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, StrictBool
 from werkzeug.exceptions import BadRequest, RequestEntityTooLarge
 
 from pgreel.app import record_schemas
@@ -73,6 +73,20 @@ class Dismissal(BaseModel):
 def dismiss(body: Dismissal) -> dict[str, object]:
     """Take a title out of continue watching until it is played again"""
     change("SELECT reel.dismiss(%s, %s)", body.user_id, body.item_id)
+    return body.model_dump()
+
+
+class Consent(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    user_id: Text
+    given: StrictBool
+
+
+@api.put("/consent", responses={200: Consent})
+def set_consent(body: Consent) -> dict[str, object]:
+    """Opt a user in to collection and personalisation, or out"""
+    change("SELECT reel.set_consent(%s, %s)", body.user_id, body.given)
     return body.model_dump()
 
 

@@ -9,7 +9,7 @@ from pydantic import AwareDatetime, Field
 
 from pgreel.app import list_schemas
 from pgreel.app.auth import guarded_blueprint
-from pgreel.app.pool import call
+from pgreel.app.pool import read
 from pgreel.app.queries import StrictQuery, Text
 from pgreel.keys import Scope
 
@@ -93,7 +93,7 @@ def _answer(function: str, query: ListQuery, *leading: str) -> Response:
     key, statement = ("rows", ROWS) if function == "home" else ("items", ITEMS)
     user_id = getattr(query, "user_id", None)
     rows = statement.format(f"reel.{function}({'%s, ' * len(leading)}coalesce(%s, now()), %s)")
-    body, note = call(
+    body, note = read(
         f"SELECT ARRAY[({rows}), reel_core.serving_note(%s, %s)::text]",
         *(getattr(query, name) for name in leading),
         query.at,

@@ -2,9 +2,11 @@
 
 from flask_openapi3 import APIBlueprint
 from pydantic import BaseModel
+from werkzeug.exceptions import ServiceUnavailable
 
-from pgreel.app.pool import call
+from pgreel.app.pool import read
 from pgreel.app.problems import documented
+from pgreel.database import SCHEMA_REVISION
 
 api = APIBlueprint("probes", __name__)
 
@@ -21,6 +23,7 @@ def healthz() -> dict[str, str]:
 
 @api.get("/readyz", responses={200: Status} | documented(503))
 def readyz() -> dict[str, str]:
-    """The database answers, and has pgreel installed"""
-    call("SELECT reel_core.key_scope(NULL)")
+    """The database answers, and has this pgreel's schema"""
+    if read("SELECT reel_core.schema_revision()") != SCHEMA_REVISION:
+        raise ServiceUnavailable("The database has the schema of another release of pgreel.")
     return {"status": "ok"}

@@ -46,6 +46,9 @@ def attach(app: Flask) -> None:
     app.register_error_handler(psycopg.errors.ProgramLimitExceeded, _refused_by_database)
     app.register_error_handler(psycopg.OperationalError, _unavailable)
     app.register_error_handler(psycopg.errors.InvalidSchemaName, _unavailable)
+    app.register_error_handler(psycopg.errors.UndefinedFunction, _unavailable)
+    app.register_error_handler(psycopg.errors.ReadOnlySqlTransaction, _unavailable)
+    app.register_error_handler(psycopg.errors.InsufficientPrivilege, _beyond_duties)
 
 
 def _http_error(error: HTTPException) -> Response:
@@ -62,6 +65,10 @@ def _too_large(error: RequestEntityTooLarge) -> Response:
 def _refused_by_database(error: psycopg.Error) -> Response:
     status = 413 if isinstance(error, psycopg.errors.ProgramLimitExceeded) else 400
     return problem(status, f"{error.diag.message_primary}. {error.diag.message_hint or ''}".strip())
+
+
+def _beyond_duties(error: psycopg.Error) -> Response:
+    return problem(403, "This server's database role lacks the duty for that; see reel.set_duties.")
 
 
 def _unavailable(error: psycopg.Error) -> Response:

@@ -9,8 +9,10 @@ THREADS = 4  # per worker, each with a connection
 
 
 class Server(BaseApplication):  # type: ignore[misc]
-    def __init__(self, url: str, host: str, port: int, workers: int) -> None:
-        self._url = url
+    def __init__(
+        self, url: str, replica_url: str | None, host: str, port: int, workers: int
+    ) -> None:
+        self._url, self._replica_url = url, replica_url
         self._settings = {
             "bind": f"[{host}]:{port}" if ":" in host else f"{host}:{port}",
             "workers": workers,
@@ -27,4 +29,4 @@ class Server(BaseApplication):  # type: ignore[misc]
 
     def load(self) -> Flask:
         """Runs in each worker, after the fork, so that no two share a connection."""
-        return create_app(self._url, THREADS)
+        return create_app(self._url, THREADS, self._replica_url)

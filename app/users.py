@@ -1,9 +1,10 @@
 """A user's own data."""
 
+from flask import Response
 from pydantic import BaseModel
 
 from pgreel.app.auth import guarded_blueprint
-from pgreel.app.pool import change
+from pgreel.app.pool import call, change
 from pgreel.app.queries import StrictQuery, Text
 from pgreel.keys import Scope
 
@@ -22,3 +23,10 @@ class Erasure(BaseModel):
 def forget_user(query: UserQuery) -> dict[str, int]:
     """Erase all that is stored of a user"""
     return {"erased_events": change("SELECT reel.forget_user(%s)", query.user_id)}
+
+
+@api.get("/users", responses={200: {"description": "One JSON object"}})
+def export_user(query: UserQuery) -> Response:
+    """Export all that is stored of a user"""
+    exported = call("SELECT reel.export_user(%s)::text", query.user_id)
+    return Response(exported, mimetype="application/json", headers={"Cache-Control": "no-store"})

@@ -17,8 +17,10 @@ from support.reel import Reel
 from pgreel.embedded.server import PORT, SUPERUSER, EmbeddedServer
 from pgreel.install import install
 from pgreel.keys import Scope, create_key
+from pgreel.routines import apply_fast_path
 
 HOME = Path(tempfile.mkdtemp(prefix="pgreel-test-"))
+OWNER = "tv_operator"
 SERVER = EmbeddedServer(HOME)
 atexit.register(shutil.rmtree, HOME, ignore_errors=True)
 
@@ -51,7 +53,11 @@ def server():
 
 
 def install_in_template(host, port, user, dbname, **_):
-    install(make_conninfo(host=host, port=port, user=user, dbname=dbname))
+    url = make_conninfo(host=host, port=port, user=user, dbname=dbname)
+    with psycopg.connect(url, autocommit=True) as admin:
+        admin.execute(f"CREATE ROLE {OWNER} LOGIN; GRANT CREATE ON SCHEMA public TO {OWNER}")
+        admin.execute(f"GRANT CREATE ON DATABASE {dbname} TO {OWNER}")
+    install(make_conninfo(url, user=OWNER))
 
 
 template = factories.postgresql_noproc(
@@ -62,8 +68,17 @@ copy_of_template = factories.postgresql("template")
 
 @pytest.fixture
 def reel(server, request):
-    database = request.getfixturevalue("copy_of_template").info.dbname
-    with Reel(server.url(database)) as client:
+    """As on hosted PostgreSQL: its owner is no superuser, and there is no extension."""
+    copy = request.getfixturevalue("copy_of_template")
+    copy.execute(f"ALTER DATABASE {copy.info.dbname} OWNER TO {OWNER}")
+    copy.commit()
+    with Reel(make_conninfo(server.url(copy.info.dbname), user=OWNER)) as client:
+        yield client
+
+
+@pytest.fixture
+def superuser(reel):
+    with Reel(make_conninfo(reel.url, user=SUPERUSER)) as client:
         yield client
 
 
@@ -86,7 +101,10 @@ def hosted(hosted_url):
 
 
 @pytest.fixture
-def fast_path(reel):
+def fast_path(reel, superuser):
+    with superuser.connection.transaction():
+        superuser.execute(f"SET LOCAL ROLE {OWNER}")
+        apply_fast_path(superuser.connection)
     if obstacle := reel.value("SELECT reel_core.fast_path_obstacle()"):
         missing(obstacle)
 

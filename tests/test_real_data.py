@@ -10,7 +10,7 @@ import psycopg
 import pytest
 from support.reel import ids
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("fast_path")]
 
 
 def ndcg_at_10(reel, test_file, model, at="now"):
@@ -99,7 +99,6 @@ def test_cable_tv_recommends_series_not_episodes(reel, data):
     assert kinds == ["movie", "series"]
 
 
-@pytest.mark.slow
 def test_cable_tvs_next_play_is_often_on_the_home_screen(reel, data):
     """The last fifth of the plays, in order of time, with a refresh each week."""
     reel.configure("operator", timezone="Asia/Shanghai", worker=False)

@@ -43,7 +43,7 @@ def check_key() -> AnyResponse | None:
     query: dict[str, object] = {
         name: value for name, value in request.args.items() if name != "key"
     }
-    response = redirect(tables.link(str(request.endpoint), **query), 303)
+    response = redirect(tables.link(str(request.endpoint), query), 303)
     response.set_cookie(
         COOKIE,
         sent,

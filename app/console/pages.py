@@ -109,7 +109,7 @@ def models() -> Response:
 
 
 def effect() -> Response:
-    if not re.fullmatch(r"[1-9][0-9]{0,3}", days := request.args.get("days", "30")):
+    if not re.fullmatch(r"[1-9][0-9]{0,3}", days := request.args.get("days") or "30"):
         abort(400, "days must be from 1 to 9999.")
     since = "now() - make_interval(days => %s)"
     return render(

@@ -38,7 +38,7 @@ def render(template: str, queries: Mapping[str, tuple[Any, ...]], **variables: o
     return Response(page, 400 if problem else 200)
 
 
-def link(endpoint: str, /, **query: object) -> str:
+def link(endpoint: str, query: Mapping[str, object]) -> str:
     return url_for(endpoint) + (f"?{urlencode(query)}" if query else "")
 
 
@@ -77,5 +77,5 @@ def _download(name: str, rows: list[dict[str, Any]]) -> Response:
 
 def _inert(value: object) -> object:
     """A spreadsheet runs a cell that begins like a formula, unless a quote comes first."""
-    text = cell(value) if isinstance(value, list | dict) else value
+    text = cell(value) if isinstance(value, list | dict | timedelta) else value
     return f"'{text}" if isinstance(text, str) and re.match(r"\s*[=+\-@]|[\t\r\n]", text) else text

@@ -2,12 +2,16 @@
 
 from dataclasses import dataclass
 from datetime import date
+from itertools import takewhile
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from pgreel.batch.lift.armax import Floats, forecast
 from pgreel.database import Connection, fetch_rows, fetch_value
 from pgreel.errors import PgreelError
+
+Week: TypeAlias = dict[str, Any]
 
 FEWEST_WEEKS, MOST_WEEKS = 20, 156
 # At the start of a log, every user looks new.
@@ -45,30 +49,41 @@ def estimate(views: Floats, customers: Floats, new_customers: Floats, before: in
     )
 
 
+def _usable(weeks: list[Week], launch: date, weeks_after: int) -> tuple[list[Week], list[Week]]:
+    """The unbroken runs of complete weeks on both sides of the launch."""
+
+    def fault(week: Week) -> str | None:
+        if not week["is_whole"]:
+            return f"The week from {week['week']} lacks all or most of a day's views."
+        if not week["customers"]:
+            return (
+                f"reel.customer_base has no count in the month up to the week from {week['week']}."
+            )
+        return None
+
+    sides = (
+        [w for w in weeks[::-1] if w["week"] < launch],
+        [w for w in weeks if w["week"] >= launch],
+    )
+    earlier, later = (list(takewhile(lambda week: not fault(week), side)) for side in sides)
+    if len(earlier) < FEWEST_WEEKS or not later:
+        short, run = (sides[0], earlier) if len(earlier) < FEWEST_WEEKS else (sides[1], later)
+        cause = fault(short[len(run)]) if len(short) > len(run) else None
+        raise PgreelError(
+            f"Too little history: lift needs {FEWEST_WEEKS} whole weeks of dated views before the "
+            f"launch, and one after it. There are {len(earlier)} usable ones before {launch}, and "
+            f"{len(later)} after. {cause or 'An experiment with a holdout needs no history.'}"
+        )
+    return earlier[:MOST_WEEKS][::-1], later[:weeks_after]
+
+
 def measure_lift(connection: Connection, launch: date, weeks_after: int) -> int:
     """Fits, stores, and returns the lift's id."""
     supplied = fetch_value(connection, "SELECT EXISTS (SELECT FROM reel.customer_base)")
     weeks = fetch_rows(connection, "SELECT * FROM reel_core.weekly_views(%s, %s)", launch, supplied)
     weeks = weeks if supplied else weeks[WEEKS_TO_SETTLE:]
-    earlier = [week for week in weeks if week["week"] < launch][-MOST_WEEKS:]
-    later = [week for week in weeks if week["week"] >= launch][:weeks_after]
-    if len(earlier) < FEWEST_WEEKS or not later:
-        needed = FEWEST_WEEKS if supplied else FEWEST_WEEKS + WEEKS_TO_SETTLE
-        raise PgreelError(
-            f"Too little history: lift needs {needed} whole weeks of dated views before the "
-            f"launch, and one after it. There are {len(earlier)} usable ones before {launch}, and "
-            f"{len(later)} after. An experiment with a holdout needs no history."
-        )
+    earlier, later = _usable(weeks, launch, weeks_after)
     weeks = earlier + later
-    for week in weeks:
-        if not week["views"]:
-            raise PgreelError(
-                f"The week from {week['week']} has no views. Load the missing events."
-            )
-        if not week["customers"]:
-            raise PgreelError(
-                f"reel.customer_base has no count in the month up to the week from {week['week']}."
-            )
     columns = ("views", "customers", "new_customers")
     views, customers, new = (np.array([week[name] for week in weeks], float) for name in columns)
     result = estimate(views, customers, new, len(earlier))

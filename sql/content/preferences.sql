@@ -7,7 +7,7 @@ DECLARE
     list text;
     names text[];
 BEGIN
-    PERFORM reel_core.check_id('user_id', viewer);
+    PERFORM reel_core.check_consent(viewer);
     PERFORM reel_core.check_keys(set_preferences.preferences, lists, 'preference');
     -- The household's row makes two calls for one user take turns.
     INSERT INTO reel_core.households AS h (user_id) VALUES (viewer)

@@ -70,7 +70,7 @@ BEGIN
     LOOP
         profile := reel_core.current_profile(household.user_id);
         gate := reel_core.open_gate(household.user_id, reel_core.disliked(profile), found_at, '{}');
-        CONTINUE WHEN gate.is_impersonal;
+        CONTINUE WHEN gate.is_impersonal OR NOT reel_core.has_consented(household.user_id);
         IF item.title_key = item.item_key AND NOT item.guide_only THEN
             gate.hidden := profile.item_keys;
             CONTINUE WHEN NOT EXISTS (

@@ -1,5 +1,5 @@
 CREATE OR REPLACE FUNCTION reel.empirical_recall(
-    since timestamptz DEFAULT now() - interval '30 days', until timestamptz DEFAULT now()
+    since timestamptz DEFAULT NULL, until timestamptz DEFAULT now()
 ) RETURNS SETOF reel.recall_row
 LANGUAGE plpgsql STABLE
 SET plan_cache_mode = force_custom_plan
@@ -10,6 +10,7 @@ DECLARE
     zone constant text := (reel_core.slot_clock()).zone;
     periods constant interval[] := ARRAY['2 hours', '24 hours', '7 days']::interval[];
 BEGIN
+    since := coalesce(since, until - interval '30 days');
     PERFORM reel_core.check_period(since, until);
     RETURN QUERY
     WITH by_title AS MATERIALIZED (
@@ -21,7 +22,7 @@ BEGIN
             SELECT max(at) AS any_at, max(at) FILTER (WHERE v.title_key = ANY (title_keys)) AS own_at
             FROM reel_core.impressions i
             WHERE i.user_id = v.user_id AND i.at BETWEEN v.at - interval '168 hours' AND v.at
-                AND sources[1] NOT IN ('resume', 'next_episode')) before
+                AND reel_core.is_recommendation(row_name, sources[1])) before
         GROUP BY 1, 3, 4
     ), popularity AS (
         SELECT t.title_key, row_number() OVER by_views <= 10 AS in_top_10,

@@ -13,12 +13,14 @@ LANGUAGE sql STABLE AS $$
         FROM (
             SELECT user_id, at, false AS is_view, request_id, arm_id FROM reel_core.impressions
             WHERE arm_id = ANY (arm_ids) AND at >= since AND at < until
+                AND reel_core.is_recommendation(row_name, sources[1])
             UNION ALL
             SELECT v.user_id, v.at, true, (
                 SELECT t.request_id
                 FROM reel_core.credited_tile(v.user_id, v.title_key, v.at, v.request_id, '24 hours') t
-                WHERE t.arm_id = ANY (arm_ids) AND t.source NOT IN ('resume', 'next_episode')), NULL
-            FROM (SELECT * FROM reel_core.views_between(since, until, zone) ORDER BY user_id) v
+                WHERE t.arm_id = ANY (arm_ids) AND reel_core.is_recommendation(t.row_name, t.source)), NULL
+            FROM (SELECT * FROM reel_core.views_between(since, until + interval '24 hours', zone)
+                  ORDER BY user_id) v
         ) happenings) timed
     WHERE first_at IS NOT NULL GROUP BY user_id
 $$;
@@ -39,7 +41,7 @@ AS $$
 DECLARE
     trial constant reel_core.experiments := (
         SELECT e FROM reel_core.experiments e WHERE experiment = coalesce(name, experiment)
-        ORDER BY started_at DESC NULLS LAST LIMIT 1);
+        ORDER BY ended_at DESC NULLS FIRST LIMIT 1);
     arm_ids constant integer[] := ARRAY(
         SELECT arm_id FROM reel_core.arms WHERE experiment = trial.experiment
         ORDER BY NOT is_holdout, arm_id);

@@ -58,7 +58,7 @@ DECLARE
     share constant numeric := reel_core.to_number(given ->> 'share');
     fault text;
 BEGIN
-    PERFORM reel_core.check_keys(given, '{name, share, model, params, holdout}', 'field of an arm');
+    PERFORM reel_core.check_keys(given, '{name, share, model, params, holdout}', 'field');
     PERFORM reel_core.check_id('name', reel_core.text_in(given, 'name'));
     PERFORM reel_core.check_models(ARRAY[model]);
     PERFORM reel_core.check_params(model, params);

@@ -1,5 +1,5 @@
 CREATE OR REPLACE FUNCTION reel.funnel(
-    since timestamptz DEFAULT now() - interval '30 days', until timestamptz DEFAULT now(),
+    since timestamptz DEFAULT NULL, until timestamptz DEFAULT now(),
     period interval DEFAULT '24 hours'
 ) RETURNS SETOF reel.funnel_row
 LANGUAGE plpgsql STABLE
@@ -10,6 +10,7 @@ AS $$
 DECLARE
     zone constant text := (reel_core.slot_clock()).zone;
 BEGIN
+    since := coalesce(since, until - interval '30 days');
     PERFORM reel_core.check_period(since, until);
     IF (period > '0') IS NOT TRUE THEN
         PERFORM reel_core.reject('period must be positive', 'For example: ''2 hours''');

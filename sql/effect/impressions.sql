@@ -20,7 +20,8 @@ BEGIN
     INSERT INTO reel_core.lost_impressions SELECT now(), lost WHERE lost > 0;
     INSERT INTO reel_core.impressions (at, arm_id, row_rank, user_id, request_id, row_name,
         title_keys, item_keys, sources, versions)
-    SELECT at, (note ->> 'arm_id')::integer, row_rank, coalesce(user_id, ''), answer ->> 'request_id',
+    SELECT at, (note ->> 'arm_id')::integer, row_rank + coalesce((note ->> 'rows_before')::integer, 0),
+        coalesce(user_id, ''), answer ->> 'request_id',
         coalesce(list ->> 'row_name', row_name), title_keys, nullif(item_keys, title_keys), sources,
         versions
     FROM jsonb_to_recordset(answers) AS sent (user_id text, row_name text, note jsonb, answer jsonb),
@@ -51,18 +52,30 @@ DECLARE
     unknown constant text := (
         SELECT min(reel_core.quoted(id)) FROM unnest(item_ids) id
         WHERE NOT EXISTS (SELECT FROM reel_core.items WHERE item_id = id));
+    rows_before bigint;
+    is_repeat boolean;
 BEGIN
     PERFORM reel_core.check_id('user_id', user_id), reel_core.check_id('row_name', row_name),
         reel_core.check_id('request_id', request_id), reel_core.check_models(ARRAY[model]),
         reel_core.check_request(greatest(cardinality(item_ids), 1), at, '{}', '{}');
-    IF unknown IS NOT NULL OR cardinality(sources) <> cardinality(item_ids) THEN
+    IF at > now() + interval '10 minutes' THEN
+        PERFORM reel_core.reject('at is more than 10 minutes in the future', 'Leave it out.');
+    ELSIF unknown IS NOT NULL OR cardinality(sources) <> cardinality(item_ids) THEN
         PERFORM reel_core.reject(
             coalesce('unknown item ' || unknown, 'sources must have one entry for each item'),
             'Give array_agg(item_id ORDER BY rank) and array_agg(source ORDER BY rank) of a list.');
     END IF;
+    SELECT count(*), bool_or(p.row_name = log_impressions.row_name) INTO rows_before, is_repeat
+    FROM reel_core.impressions p
+    WHERE p.user_id = log_impressions.user_id AND p.request_id = log_impressions.request_id
+        AND p.at BETWEEN log_impressions.at - interval '1 day' AND log_impressions.at;
+    IF is_repeat THEN
+        RETURN request_id;
+    END IF;
     PERFORM reel_core.log_answers(jsonb_build_array(jsonb_build_object(
         'user_id', user_id, 'row_name', row_name,
-        'note', reel_core.serving_note(user_id, model) || jsonb_build_object('at', at),
+        'note', reel_core.serving_note(user_id, model)
+            || jsonb_build_object('at', at, 'rows_before', rows_before),
         'answer', jsonb_build_object('request_id', request_id, 'items', ARRAY(
             SELECT jsonb_build_object('item_id', id, 'source', coalesce(source, model))
             FROM unnest(item_ids, sources) AS tile (id, source) WHERE id IS NOT NULL)))), 0);

@@ -44,8 +44,9 @@ LEFT JOIN LATERAL (
 UNION ALL
 (SELECT 'last refresh', CASE state WHEN 'failed' THEN 'error' ELSE 'ok' END,
     concat_ws(': ', state, error, CASE WHEN state = 'running' THEN (
-        SELECT label FROM reel_core.steps s
-        WHERE s.run_id = r.run_id AND NOT done ORDER BY position LIMIT 1) END),
+        SELECT format('step %s of %s so far, %s', count(*) FILTER (WHERE done) + 1, count(*),
+            (array_agg(coalesce(label, routine) ORDER BY position) FILTER (WHERE NOT done))[1])
+        FROM reel_core.steps s WHERE s.run_id = r.run_id) END),
     'Mend the cause, and CALL reel.refresh() again.'
 FROM reel_core.run_states r WHERE lane = 'refresh' ORDER BY run_id DESC LIMIT 1)
 

@@ -28,3 +28,7 @@ LANGUAGE sql AS $$ SELECT pg_advisory_xact_lock_shared(1919247724, reel_core.loc
 
 CREATE OR REPLACE FUNCTION reel_core.try_lock(name text) RETURNS boolean
 LANGUAGE sql AS $$ SELECT pg_try_advisory_xact_lock(1919247724, reel_core.lock_key(name)) $$;
+
+-- Takes the events lock alone. Writers queue behind that wait, so it gives up soon.
+CREATE OR REPLACE FUNCTION reel_core.wait_briefly_for_writers() RETURNS void
+LANGUAGE sql SET lock_timeout = '3s' AS $$ SELECT reel_core.lock('events') $$;

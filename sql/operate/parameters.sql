@@ -71,6 +71,10 @@ BEGIN
     WHEN 'interval', 'optional interval' THEN
         RETURN CASE WHEN NOT reel_core.is_duration(plain)
             THEN 'an interval from 1 second to 1000 years, such as "3 days"' END;
+    WHEN 'retention' THEN
+        -- A sitting may last a week.
+        RETURN CASE WHEN CASE WHEN reel_core.is_duration(plain) THEN plain::interval < '7 days'
+            ELSE true END THEN 'an interval of 7 days or more, such as "2 years"' END;
     WHEN 'lifetime' THEN
         RETURN CASE WHEN CASE shape WHEN 'object'
             THEN EXISTS (SELECT FROM jsonb_each_text(given)

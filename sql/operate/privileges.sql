@@ -1,10 +1,10 @@
-REVOKE ALL ON SCHEMA reel, reel_core FROM PUBLIC;
+REVOKE ALL ON SCHEMA reel, reel_core, reel_pseudonymous FROM PUBLIC;
 
--- Routine by routine, since a superuser owns the PL/Python ones and has revoked them already.
 DO $$
 DECLARE
     routine regprocedure;
 BEGIN
+    -- Routine by routine, since a superuser owns the PL/Python ones and has revoked them already.
     FOR routine IN
         SELECT oid FROM pg_proc
         WHERE pronamespace IN ('reel'::regnamespace, 'reel_core'::regnamespace)
@@ -12,5 +12,15 @@ BEGIN
     LOOP
         EXECUTE format('REVOKE ALL ON ROUTINE %s FROM PUBLIC', routine);
     END LOOP;
+    FOR routine IN SELECT DISTINCT e.routine::oid FROM reel_core.entry_points() e LOOP
+        EXECUTE format(
+            'ALTER FUNCTION %s SECURITY DEFINER SET search_path = pg_catalog, pg_temp', routine);
+    END LOOP;
 END
 $$;
+
+-- A role that was dropped and made anew must not get its namesake's duties.
+DELETE FROM reel_core.duty_holders
+WHERE role_name NOT IN (
+    SELECT pg_get_userbyid(grantee) FROM pg_namespace, aclexplode(nspacl) WHERE nspname = 'reel');
+SELECT reel_core.apply_duties(role_name) FROM reel_core.duty_holders GROUP BY role_name;

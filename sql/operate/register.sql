@@ -16,3 +16,9 @@ SELECT reel_core.define_parameter('operator', 'memory_mb', 'integer', '1024',
         1000000);
 SELECT reel_core.define_parameter('operator', 'threads', 'integer', '2',
     'Threads of a PL/Python step', 1, 64);
+SELECT reel_core.define_parameter('operator', 'require_opt_in', 'boolean', 'false',
+    'Store and personalise only for users who have opted in');
+SELECT reel_core.define_parameter('operator', 'event_retention', 'retention', 'null',
+    'Upkeep deletes older events; their ratings stay');
+SELECT reel_core.define_parameter('operator', 'impression_retention', 'retention', 'null',
+    'Upkeep deletes older impressions');

@@ -2,8 +2,7 @@ CREATE OR REPLACE FUNCTION reel_core.user_hash(viewer text) RETURNS bytea
 LANGUAGE sql STABLE AS $$ SELECT sha256(convert_to(viewer, 'UTF8')) $$;
 
 CREATE OR REPLACE FUNCTION reel.forget_user(user_id text) RETURNS bigint
--- Writers queue behind its wait for the lock, so it gives up soon.
-LANGUAGE plpgsql SET jit = off SET lock_timeout = '3s' AS $$
+LANGUAGE plpgsql SET jit = off AS $$
 #variable_conflict use_column
 DECLARE
     viewer constant text COLLATE "C" := forget_user.user_id;
@@ -12,7 +11,7 @@ DECLARE
     newest timestamptz;
 BEGIN
     PERFORM reel_core.check_id('user_id', viewer);
-    PERFORM reel_core.lock('events');
+    PERFORM reel_core.wait_briefly_for_writers();
     PERFORM reel_core.lock('catalogue');
     PERFORM reel_core.lock('fold');
 
@@ -40,15 +39,16 @@ COMMENT ON FUNCTION reel.forget_user IS
 CREATE OR REPLACE FUNCTION reel_core.delete_user_rows(viewer text) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
+    versions constant integer[] := ARRAY(SELECT version FROM reel_core.versions);
     name text;
 BEGIN
     FOREACH name IN ARRAY '{event_claims, pending, profiles, households, preferences,
-        live_views, dismissals, impressions, study_profiles, trial_scores}'::text[]
+        live_views, summaries, dismissals, impressions, study_profiles, trial_scores}'::text[]
     LOOP
         EXECUTE format('DELETE FROM reel_core.%I WHERE user_id = $1', name) USING viewer;
     END LOOP;
-    DELETE FROM reel_core.top_lists
-    WHERE version = ANY (ARRAY(SELECT version FROM reel_core.versions)) AND user_id = viewer;
+    DELETE FROM reel_core.consents WHERE user_hash = reel_core.user_hash(viewer) AND given;
+    DELETE FROM reel_core.top_lists WHERE version = ANY (versions) AND user_id = viewer;
     DELETE FROM reel_core.refusals
     WHERE kind = 'event' AND viewer IN (SELECT * FROM reel_core.users_in(record));
 END

@@ -16,7 +16,7 @@ LANGUAGE sql STABLE AS $$
     ), sittings AS (
         -- A start and its heartbeats are one row; any other event is a row of its own.
         SELECT t.user_id, t.title_key, e.item_key, e.kind, e.runtime_minutes, max(e.length) AS length,
-            min(e.at) AS at, max(e.at) AS last_event_at,
+            min(e.at) AS at, max(e.at) AS last_event_at, bool_or(e.is_zapping) AS is_zapping,
             max(e.seconds) FILTER (WHERE e.type = 'play') AS seconds,
             bool_or(e.type = 'purchase'
                 OR (e.type = 'play' AND e.seconds IS NULL AND e.playback_id IS NULL)) AS untimed,
@@ -31,15 +31,20 @@ LANGUAGE sql STABLE AS $$
             SELECT i.kind, i.runtime_minutes, e.*
             FROM reel_core.items i, LATERAL (
                 SELECT item_key, type, at, seconds, rating, playback_id, event_id, digest,
-                    NULL::real AS length
+                    NULL::real AS length, false AS is_zapping
                 FROM reel_core.events
                 WHERE user_id = t.user_id AND item_key = i.item_key
                     AND type NOT IN ('live', 'search', 'browse')
                 UNION ALL
                 SELECT item_key, 'play', at, seconds, NULL, NULL, NULL,
-                    timestamptz_send(at) || textsend(channel_id), length
+                    timestamptz_send(at) || textsend(channel_id), length, false
                 FROM reel_core.live_views_of(t.user_id, unfolded)
                 WHERE item_key = i.item_key AND EXISTS (SELECT FROM reel_core.channels)
+                UNION ALL
+                SELECT item_key, type, at, seconds, rating, NULL, NULL, digest, length, is_zapping
+                FROM reel_core.summaries
+                WHERE user_id = t.user_id AND item_key = i.item_key
+                    AND EXISTS (SELECT FROM reel_core.retention)
                 OFFSET 0) e
             WHERE i.title_key = t.title_key AND (e.at IS NULL OR e.at <= as_of)
             OFFSET 0) e ON true
@@ -61,8 +66,8 @@ LANGUAGE sql STABLE AS $$
             max(last_event_at) AS last_event_at
         FROM (
             SELECT *, reel_core.slot_bit(at, clock) AS slot,
-                untimed OR opinion IS NOT NULL OR seconds >= 60
-                    OR reel_core.watch_rating(seconds / 60::float8, runtime_minutes, kind) > 0 AS counts
+                untimed OR opinion IS NOT NULL OR (NOT is_zapping
+                    AND reel_core.is_real_sitting(seconds, runtime_minutes, kind)) AS counts
             FROM sittings OFFSET 0) s
         GROUP BY user_id, title_key, item_key, kind, runtime_minutes
     )

@@ -76,6 +76,8 @@ LANGUAGE sql STABLE AS $$
     SELECT user_id FROM reel_core.events WHERE item_key = item AND item_key <> 0
     UNION
     SELECT user_id FROM reel_core.live_views WHERE item_key = item
+    UNION
+    SELECT user_id FROM reel_core.summaries WHERE item_key = item AND item_key <> 0
 $$;
 
 -- Turns each changed item into pending work for those who have watched it.

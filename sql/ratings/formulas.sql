@@ -21,3 +21,10 @@ LANGUAGE sql IMMUTABLE AS $$
         ELSE 5 - (5 - least(4, best_episode)) / sqrt(liked_episodes)
     END
 $$;
+
+-- Whether a sitting is more than a zap: a minute, or enough to rate a short item.
+CREATE OR REPLACE FUNCTION reel_core.is_real_sitting(seconds real, runtime float8, kind text)
+RETURNS boolean
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT seconds >= 60 OR reel_core.watch_rating(seconds / 60::float8, runtime, kind) IS NOT NULL
+$$;

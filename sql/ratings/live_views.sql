@@ -51,7 +51,10 @@ LANGUAGE plpgsql STABLE SET enable_sort = on AS $$
 BEGIN
     RETURN ARRAY(
         WITH windows AS MATERIALIZED (
-            SELECT user_id, unnest(range_agg(span)) AS span FROM unnest(spans) GROUP BY user_id
+            -- What has been trimmed stays as it was summed up.
+            SELECT user_id, unnest(range_agg(
+                span * tstzrange((SELECT trimmed_before FROM reel_core.retention), NULL))) AS span
+            FROM unnest(spans) GROUP BY user_id
         ), wanted AS MATERIALIZED (
             SELECT at, a.strand, a.item_key, date_part('epoch',
                     least(s.ended, a.ends_at, s.began + interval '4 hours') - at)::real AS seconds,

@@ -1,5 +1,14 @@
 -- Plans here are made once, maybe while the tables are empty, so they may only use indexes.
 
+-- All that a user's ratings are derived from.
+CREATE OR REPLACE FUNCTION reel_core.history_of(viewer text)
+RETURNS TABLE (item_key integer, at timestamptz)
+LANGUAGE sql STABLE AS $$
+    SELECT item_key, at FROM reel_core.events WHERE user_id = viewer
+    UNION ALL SELECT item_key, at FROM reel_core.live_views WHERE user_id = viewer
+    UNION ALL SELECT item_key, at FROM reel_core.summaries WHERE user_id = viewer
+$$;
+
 -- A profile with the ratings that depend on the changed items derived again.
 CREATE OR REPLACE FUNCTION reel_core.derive_again(
     stored reel_core.profiles, changed integer[], as_of timestamptz, clock reel_core.slot_clock,
@@ -38,8 +47,7 @@ BEGIN
     IF EXISTS (SELECT FROM reel_core.stale_items) THEN
         changed := changed || ARRAY(
             SELECT unnest(ARRAY[s.item_key, s.old_title_key])
-            FROM (SELECT item_key FROM reel_core.events WHERE user_id = viewer
-                  UNION SELECT item_key FROM reel_core.live_views WHERE user_id = viewer) seen,
+            FROM (SELECT DISTINCT item_key FROM reel_core.history_of(viewer)) seen,
                 LATERAL (SELECT * FROM reel_core.stale_items
                     WHERE item_key = seen.item_key OFFSET 0) s);
     END IF;
@@ -66,9 +74,7 @@ BEGIN
     SELECT coalesce(array_agg(item_key) FILTER (WHERE at > as_of), '{}'),
         max(at) FILTER (WHERE at <= as_of)
     INTO later, stored.last_event_at
-    FROM (SELECT item_key, at FROM reel_core.events WHERE user_id = stored.user_id
-          UNION ALL
-          SELECT item_key, at FROM reel_core.live_views WHERE user_id = stored.user_id) viewing;
+    FROM reel_core.history_of(stored.user_id);
     RETURN reel_core.derive_again(stored, later, as_of, clock, '{}');
 END
 $$;

@@ -72,7 +72,7 @@ DECLARE
         (SELECT r FROM reel_core.recipes r WHERE recipe_id = run.recipe_id),
             reel_core.serving_recipe());
     -- The call that queued a job has built the other models already.
-    only_queued constant boolean := run.job_id IS NOT NULL
+    only_queued constant boolean := reel_core.is_remainder(run.request, run.job_id)
         AND (run.recipe_id IS NULL OR recipe.study_id IS NULL);
     model text;
     arm reel_core.arms;

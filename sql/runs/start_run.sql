@@ -8,6 +8,7 @@ CREATE OR REPLACE FUNCTION reel_core.start_run(
 LANGUAGE plpgsql AS $$
 DECLARE
     lane constant text := reel_core.lane_of(request);
+    is_remainder constant boolean := reel_core.is_remainder(request, job);
     this_run integer;
 BEGIN
     PERFORM reel_core.check_models(request.models);
@@ -19,7 +20,7 @@ BEGIN
     IF NOT reel_core.take_lease(lane) THEN
         RAISE WARNING 'skipped: another % is running', lane USING ERRCODE = 'object_in_use';
         RETURN NULL;
-    ELSIF lane = 'refresh' AND reel_core.would_replace_newer(request, job IS NOT NULL) THEN
+    ELSIF lane = 'refresh' AND reel_core.would_replace_newer(request, is_remainder) THEN
         DELETE FROM reel_core.jobs WHERE job_id = job;
         RETURN NULL;
     END IF;
@@ -29,12 +30,17 @@ BEGIN
     RETURNING run_id INTO this_run;
     PERFORM reel_core.add_step(this_run, 'read ' || source, 'sync_attached', load_id)
     FROM (SELECT * FROM reel_core.loads WHERE kind = 'attached' AND undone_at IS NULL
-            AND lane = 'refresh' AND job IS NULL ORDER BY load_id) attached;
+            AND lane = 'refresh' AND NOT is_remainder ORDER BY load_id) attached;
     PERFORM reel_core.add_step(this_run, 'fold new events into ratings', 'tick_step', this_run);
     PERFORM reel_core.add_step(this_run, NULL, 'plan_' || lane, this_run);
     RETURN this_run;
 END
 $$;
+
+-- Whether a run only does what an SQL call has left for the worker.
+CREATE OR REPLACE FUNCTION reel_core.is_remainder(request reel_core.request, job integer)
+RETURNS boolean
+LANGUAGE sql IMMUTABLE AS $$ SELECT job IS NOT NULL AND NOT request.options ? 'whole' $$;
 
 CREATE OR REPLACE FUNCTION reel_core.lane_of(request reel_core.request) RETURNS text
 LANGUAGE sql IMMUTABLE AS $$

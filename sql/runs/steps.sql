@@ -66,7 +66,9 @@ CREATE OR REPLACE FUNCTION reel_core.next_step(this_run integer) RETURNS reel_co
 LANGUAGE plpgsql AS $$
 BEGIN
     PERFORM reel_core.lock((reel_core.run(this_run)).lane);
-    IF NOT EXISTS (SELECT FROM reel_core.runs WHERE run_id = this_run AND state <> 'failed') THEN
+    IF (reel_core.run(this_run)).state = 'cancelled' THEN
+        RAISE EXCEPTION 'run % was cancelled', this_run USING ERRCODE = 'query_canceled';
+    ELSIF NOT EXISTS (SELECT FROM reel_core.runs WHERE run_id = this_run AND state <> 'failed') THEN
         RAISE EXCEPTION 'run % stalled, and another took over', this_run
             USING ERRCODE = 'object_in_use';
     END IF;

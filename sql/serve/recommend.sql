@@ -55,7 +55,7 @@ DECLARE
 BEGIN
     PERFORM reel_core.check_id('user_id', viewer);
     PERFORM reel_core.check_request(n, at, context, reel_core.context_keys());
-    profile := reel_core.current_profile(viewer);
+    profile := reel_core.serving_profile(viewer);
     RETURN QUERY SELECT * FROM reel_core.top_picks(
         profile, reel_core.open_gate(viewer, profile.item_keys, at, context), model, n);
 END

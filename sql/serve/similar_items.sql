@@ -44,7 +44,7 @@ BEGIN
     viewer := reel_core.text_in(context, 'user_id');
     IF viewer IS NOT NULL THEN
         PERFORM reel_core.check_id('user_id', viewer);
-        profile := reel_core.current_profile(viewer);
+        profile := reel_core.serving_profile(viewer);
     END IF;
     gate := reel_core.open_gate(viewer, profile.item_keys, at, context);
     gate.hidden := gate.hidden || seed;

@@ -68,7 +68,7 @@ BEGIN
         EXIT WHEN FOUND;
     END LOOP;
 
-    profile := reel_core.current_profile(viewer);
+    profile := reel_core.serving_profile(viewer);
     gate := reel_core.open_gate(viewer, '{}', at, context);
     IF tile.rank IS NOT NULL THEN
         causes := ARRAY[CASE length WHEN n THEN tile.reason

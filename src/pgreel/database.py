@@ -11,6 +11,7 @@ from pgreel.errors import PgreelError
 
 Connection: TypeAlias = psycopg.Connection[tuple[Any, ...]]
 
+SCHEMA_REVISION = "0002"
 EMBEDDED_DATABASE = "pgreel"
 DEMO = "demo"  # both the word after --db and the database's name
 
@@ -62,17 +63,36 @@ def open_connection(url: str) -> Connection:
     connection = psycopg.connect(
         url, autocommit=True, client_encoding="UTF8", fallback_application_name="pgreel"
     )
-    connection.execute("SET default_transaction_isolation = 'read committed'")
+    if fetch_value(connection, "SHOW default_transaction_isolation") != "read committed":
+        connection.execute("SET default_transaction_isolation = 'read committed'")
     return connection
 
 
 def connect(target: Target) -> Connection:
-    """Connect to a database in which pgreel is installed."""
+    """Connect to a database in which this pgreel's schema is installed."""
     connection = open_connection(target.url)
-    if not fetch_value(connection, "SELECT to_regnamespace('reel')::text"):
+    if fault := schema_fault(connection):
         connection.close()
-        raise PgreelError(f"pgreel is not installed in {target.label}. Run `pgreel init`.")
+        raise PgreelError(f"{target.label}: {fault}")
     return connection
+
+
+def schema_fault(connection: Connection) -> str | None:
+    try:
+        found = fetch_value(connection, "SELECT reel_core.schema_revision()")
+    except psycopg.errors.InvalidSchemaName:
+        return "pgreel is not installed. Run `pgreel init`."
+    except psycopg.errors.UndefinedFunction:
+        found = ""
+    if found > SCHEMA_REVISION:
+        return (
+            f"a newer pgreel installed schema {found}; this one knows {SCHEMA_REVISION}. Use that."
+        )
+    return (
+        "the schema is older than this pgreel. Run `pgreel init`."
+        if found < SCHEMA_REVISION
+        else None
+    )
 
 
 def fetch_value(connection: Connection, query: str, *arguments: object) -> Any:

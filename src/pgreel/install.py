@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from importlib.resources import files
 
 import sqlalchemy
-from alembic import command
+from alembic import command, op
 from alembic.config import Config
 from alembic.util import CommandError
 
@@ -27,6 +27,14 @@ def install(url: str) -> None:
         raise PgreelError(f"A newer pgreel installed this schema; use that one. {error}") from error
     except sqlalchemy.exc.DBAPIError as error:
         raise error.orig or error from None
+
+
+def run_migration_scripts(revision: str, *names: str) -> None:
+    for name in names:
+        script = files("pgreel.migrations") / "versions" / revision / f"{name}.sql"
+        op.get_bind().exec_driver_sql(
+            script.read_text("utf-8"), execution_options={"no_parameters": True}
+        )
 
 
 @contextmanager

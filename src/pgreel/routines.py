@@ -21,7 +21,7 @@ def apply_routines(connection: Connection) -> None:
     scripts = (path for path in SQL_FOLDER.rglob("*.sql") if path.parent != FAST_PATH_FOLDER)
     for script in sorted(scripts, key=_order):
         connection.execute(script.read_bytes())
-    _apply_fast_path(connection)
+    apply_fast_path(connection)
 
 
 def _order(script: Path) -> tuple[bool, bool, bool, Path]:
@@ -30,7 +30,7 @@ def _order(script: Path) -> tuple[bool, bool, bool, Path]:
     return name == "privileges.sql", name == "register.sql", name.endswith(".view.sql"), script
 
 
-def _apply_fast_path(connection: Connection) -> None:
+def apply_fast_path(connection: Connection) -> None:
     """Install the PL/Python functions if a superuser runs this. Outdated ones always go."""
     scripts = [
         inline_modules(path.read_text("utf-8"), set())

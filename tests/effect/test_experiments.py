@@ -75,6 +75,7 @@ def test_a_holdout_gets_nothing_personal_but_its_own_limits_and_places(built):
     built.record(stay("u1", "b", 10, 170), event("u1", "i39", hour(1), position=600))
     assert titles(built.screen("whats_on", "u1")) == ["Seen", "First"]
     start(built, [{"name": "h", "share": 0.999, "holdout": True}, {"name": "a", "share": 0.001}])
+    built.execute("UPDATE reel.home_rows SET model = 'item_knn'")
     tiles = built.screen("home", "u1", 3)
     assert {tile["source"] for tile in tiles} == {"resume", "trending", "guide"}
     assert titles(built.screen("whats_on", "u1")) == ["First", "Seen"]
@@ -104,7 +105,7 @@ def simulate(reel, households, seed):
     plays = chance.binomial(visits, chance.beta(1, 2, households))
     reel.execute(
         """INSERT INTO reel_core.impressions
-           SELECT %(noon)s::timestamptz + n * interval '1 day', NULL, 1, 'u' || u - 1, n, 'r',
+           SELECT %(noon)s::timestamptz + n * interval '8 days', NULL, 1, 'u' || u - 1, n, 'r',
                ARRAY[(SELECT item_key FROM reel_core.items WHERE item_id = 'i0')],
                NULL, '{m}', '{1}'
            FROM unnest(%(visits)s::integer[]) WITH ORDINALITY h (visits, u),
@@ -113,7 +114,7 @@ def simulate(reel, households, seed):
     )
     reel.record(
         *(
-            event(f"u{u}", "i0", hour(24 * (11 + n) + 13))
+            event(f"u{u}", "i0", hour(24 * (18 + 8 * n) + 13))
             for u, p in enumerate(plays)
             for n in range(p)
         )

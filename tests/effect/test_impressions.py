@@ -1,8 +1,7 @@
-from urllib.request import Request, urlopen
-
 import psycopg
 import pytest
 from psycopg_pool import ConnectionPool
+from support.http import fetch
 from support.processes import serving
 from support.reel import event, ids, views
 
@@ -54,10 +53,10 @@ def test_a_list_that_waits_in_the_api_does_not_outlive_an_erasure(reel, client):
 
 
 def test_shutdown_flushes(reel):
-    headers = {"Authorization": f"Bearer {create_key(reel.connection, 'k', Scope.READ)}"}
+    key = create_key(reel.connection, "k", Scope.READ)
     with serving("serve", "--db", reel.url, "--workers", 2) as (_, address):
         for _ in range(20):
-            urlopen(Request(f"{address}/v1/recommendations?user_id=bob", headers=headers)).close()
+            fetch(f"{address}/v1/recommendations?user_id=bob", key)
     assert reel.value("SELECT count(DISTINCT request_id) FROM reel.impressions") == 20
 
 
@@ -85,5 +84,10 @@ def test_sql_callers_log_theirs(reel):
         "b",
         "c",
     ]
+    for _ in range(2):
+        reel.value(
+            "SELECT reel.log_impressions('bob', '{d}', NULL, 'more', request_id => %s)", request
+        )
+    assert reel.count("reel.impressions WHERE row_rank = 2") == reel.count("reel.daily_use") == 1
     with pytest.raises(psycopg.errors.InvalidParameterValue, match='unknown item "z"'):
         reel.execute("SELECT reel.log_impressions('bob', '{a, z}')")

@@ -68,7 +68,7 @@ def lift(reel, week, check=True):
 
 
 def test_the_command_stores_the_forecast_with_a_derived_or_supplied_base(reel):
-    record_weeks(reel, [99, 101, 100] * 10 + [115] * 4 + [3])
+    record_weeks(reel, [99, 101, 100] * 10 + [115] * 4 + [7])
     result = json.loads(lift(reel, 30).stdout)
     assert result["low"] < 0.15 < result["high"] < 0.18
     assert (result["customer_base"], round(result["validation_error"], 2)) == ("derived", 0.01)
@@ -90,5 +90,5 @@ def test_the_command_stores_the_forecast_with_a_derived_or_supplied_base(reel):
 def test_too_little_history_or_a_gap_is_refused(reel):
     record_weeks(reel, [9] * 15 + [0] + [9] * 15)
     assert "Too little history" in lift(reel, 10, check=False).stderr
-    assert "2024-04-15 has no views" in lift(reel, 28, check=False).stderr
+    assert "2024-04-15 lacks all" in lift(reel, 28, check=False).stderr
     assert reel.count("reel.lifts") == 0

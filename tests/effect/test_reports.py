@@ -28,6 +28,8 @@ def test_a_log_worked_out_on_paper_gives_table_3(reel):
         event("ann", "p0", hour(11.5), playback_id="p", seconds=0),  # a hit in 2 h, once
         event("ann", "p0", hour(11.6), playback_id="p", seconds=600),
         event("ann", "p2", hour(12.5)),  # a miss in 2 h, since its list is older; then a hit
+        event("ann", "p2", hour(40)),  # resumed, and no new view
+        event("ann", "y", hour(5), seconds=5),  # a zap does not date the view that follows
         event("ann", "z", hour(13)),  # a miss, just within 2 h
         event("ann", "x", hour(12), seconds=20),  # a zap is no view
         event("ann", "e1", hour(30)),  # its series: a hit in 24 h
@@ -55,7 +57,7 @@ def test_the_funnel_credits_each_view_to_one_tile(reel):
     show(reel, "ann", 11, "b a", "lsa lsa", "more")
     show(reel, "bob", 11, f"{news} c", "habit lsa", "more")
     reel.record(
-        event("ann", "a", hour(12), seconds=3000, request_id=first),
+        event("ann", "a", hour(9.99), seconds=3000, request_id=first),
         event("ann", "a", hour(30), seconds=2500, request_id=first),
         event("ann", "b", hour(12), seconds=600),
         event("ann", "c", hour(40)),

@@ -52,7 +52,9 @@ def test_the_demo_is_labelled_and_stays_apart_from_real_data(reel, monkeypatch):
     for row in "Continue watching", "Top picks", "Because you watched", "On now", "Clips", "New":
         assert f"\n{row}" in output
     assert reel.count("reel.events") == 0
-    assert "Because you" in pgreel("--db", "demo", "recommend", "household-0001").stdout
+    assert (
+        len(json.loads(pgreel("--db", "demo", "recommend", "household-0001", "--json").stdout)) == 5
+    )
     with Reel(pgreel("--db", "demo", "url").stdout.strip()) as demo:
         answers = run_sql(demo, CHECKOUT / "docs/cookbook.md")
         assert len(answers) >= 10 and all(answer.rowcount > 0 for answer in answers)

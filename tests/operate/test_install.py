@@ -5,7 +5,7 @@ import sys
 import pytest
 from psycopg.conninfo import make_conninfo
 from support.components import CHECKOUT, missing
-from support.reel import Reel, ids, views
+from support.reel import Reel, ids, pgreel, views
 
 from pgreel.errors import PgreelError
 from pgreel.install import install
@@ -49,10 +49,13 @@ def test_a_superuser_adds_the_fast_path_and_the_owner_stays_in_charge(hosted, fa
     assert ids(hosted.recommend("2")) == ["b"]
 
 
-def test_a_newer_schema_is_refused(reel):
+def test_a_newer_schema_is_refused(reel, anonymous):
     reel.execute("UPDATE reel_core.alembic_version SET version_num = '9999'")
     with pytest.raises(PgreelError, match="newer pgreel"):
         install(reel.url)
+    for command in "status", "refresh", "serve", "worker":
+        assert "newer pgreel" in pgreel(command, "--db", reel.url, check=False).stderr
+    assert anonymous.get("/readyz").status_code == 503
 
 
 def test_alembic_current_changes_nothing(reel, monkeypatch):
@@ -79,7 +82,8 @@ def test_every_public_routine_view_and_column_has_a_comment(reel):
                 col_description(c.oid, attnum)) > 0""")
 
 
-def test_plpgsql_check_finds_no_fault(reel):
+def test_plpgsql_check_finds_no_fault(superuser, fast_path):
+    reel = superuser
     if not reel.count("pg_available_extensions WHERE name = 'plpgsql_check'"):
         missing("the server has no plpgsql_check")
     reel.execute("CREATE EXTENSION plpgsql_check")

@@ -143,7 +143,7 @@ def test_changes_are_audited(reel):
         reel.execute("DELETE FROM reel.rules")
     reel.value("SELECT reel.remove_rule(%s)", rule)
     added, changed, removed = reel.rows("SELECT * FROM reel.rule_changes ORDER BY change_id")
-    assert (added["before"], added["changed_by"], removed["after"]) == (None, "postgres", None)
+    assert (added["before"], added["changed_by"], removed["after"]) == (None, "tv_operator", None)
     assert (changed["before"]["note"], changed["after"]["factor"]) == ("summer", "2")
 
 

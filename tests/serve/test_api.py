@@ -155,7 +155,7 @@ def test_it_recovers_from_lost_connections(reel, client):
 
 def test_openapi_describes_the_routes_and_the_databases_fields(reel, anonymous):
     paths = anonymous.get("/openapi.json").json["paths"]
-    assert set(paths) | {"/openapi.json"} == {
+    assert set(paths) | {"/openapi.json", "/metrics"} == {
         rule.rule
         for rule in anonymous.application.url_map.iter_rules()
         if not rule.rule.startswith("/console")

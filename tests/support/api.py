@@ -1,8 +1,9 @@
 from pgreel.app import create_app
 
 
-def client_of(url):
-    app = create_app(url)
+def client_of(url, **options):
+    app = create_app(url, **options)
     yield app.test_client()
     app.extensions["impressions"].close()
-    app.extensions["pool"].close()
+    for pool in filter(None, [app.extensions["pool"], app.extensions["replica"]]):
+        pool.close()

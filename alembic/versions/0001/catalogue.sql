@@ -7,21 +7,16 @@ CREATE TABLE reel_core.items (
         CASE WHEN kind = 'clip' THEN item_key ELSE coalesce(series_key, item_key) END) STORED,
     -- False while only events, episodes or a withdrawal have named the item.
     catalogued boolean NOT NULL DEFAULT false,
-    -- A programme or series that the guide describes and the catalogue does not.
-    guide_only boolean NOT NULL DEFAULT false,
     withdrawn_at timestamptz,
     created_at timestamptz NOT NULL DEFAULT now(),
     kind text NOT NULL DEFAULT 'movie',
     min_age integer,
-    guide_age integer,  -- of a programme: the highest among its airings, or its episodes'
     available_from timestamptz,
     available_until timestamptz,
     runtime_minutes double precision,
     season integer,
     episode integer,
     year integer,
-    broadcast_hour integer,  -- this and the channel are those of a programme's first airing
-    channel_id text COLLATE "C",
     catalog text,
     packages text[],
     genres text[],
@@ -38,8 +33,6 @@ CREATE TABLE reel_core.items (
 );
 CREATE INDEX ON reel_core.items (title_key);
 CREATE INDEX items_in_catalogue ON reel_core.items (catalogued) WHERE catalogued;
-CREATE INDEX items_by_arrival ON reel_core.items (coalesce(available_from, created_at))
-WHERE catalogued AND title_key = item_key;
 
 -- What undoing a load of items needs: the fields that it named, and the values that it replaced.
 CREATE TABLE reel_core.item_edits (

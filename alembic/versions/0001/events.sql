@@ -22,10 +22,7 @@ CREATE TABLE reel_core.events (
 );
 CREATE UNIQUE INDEX events_by_id ON reel_core.events (user_id, event_id) WHERE event_id IS NOT NULL;
 -- Partial, so that a plan made on an empty table cannot prefer it for one user's events.
-CREATE INDEX events_by_item ON reel_core.events (item_key, at) WHERE item_key <> 0;
-CREATE INDEX events_by_channel ON reel_core.events (channel_id, at) WHERE type = 'live';
-CREATE INDEX stays_by_user ON reel_core.events (user_id, at) WHERE type = 'live';
-CREATE INDEX positions_by_user ON reel_core.events (user_id, at) WHERE position IS NOT NULL;
+CREATE INDEX events_by_item ON reel_core.events (item_key) WHERE item_key <> 0;
 
 -- Other sources that sent an event too. Undoing the first load hands the event to one of them.
 CREATE TABLE reel_core.event_claims (
@@ -34,12 +31,6 @@ CREATE TABLE reel_core.event_claims (
     digest bytea NOT NULL,
     load_id integer NOT NULL,
     PRIMARY KEY (user_id, item_key, digest, load_id)
-);
-
--- Erased users, by a hash of the id, so that a replay of old events cannot bring them back.
-CREATE TABLE reel_core.forgotten_users (
-    user_hash bytea PRIMARY KEY,
-    forgotten_at timestamptz NOT NULL
 );
 
 -- `fault` is set where the client could not read the record; `original` is then its text.

@@ -1,7 +1,7 @@
 -- sql/models/*/register.sql fills in all but the versions.
 CREATE TABLE reel_core.models (
     model text PRIMARY KEY,
-    scorer text,  -- chart, votes, vectors or pairs; null for auto
+    scorer text,  -- chart, votes or vectors; null for auto
     steps text[] NOT NULL,
     fallbacks text[] NOT NULL,
     reason text NOT NULL,
@@ -35,7 +35,6 @@ CREATE TABLE reel_core.versions (
     fold integer,
     weights_of integer,  -- another version, where only the weighting of profiles differs from it
     recipe_id integer,
-    arm_id integer,  -- where it is built for one arm of an experiment
     newest_event_at timestamptz,
     engine text NOT NULL DEFAULT 'sql',
     list_length integer,

@@ -17,7 +17,7 @@ CREATE TABLE reel_core.parameters (
 
 CREATE TABLE reel_core.api_keys (
     name text PRIMARY KEY,
-    scope text NOT NULL CHECK (scope IN ('read', 'write', 'analyst', 'admin')),
+    scope text NOT NULL CHECK (scope IN ('read', 'write', 'admin')),
     sha256 bytea NOT NULL UNIQUE,
     created_at timestamptz NOT NULL DEFAULT now()
 );
@@ -26,7 +26,7 @@ CREATE TABLE reel_core.api_keys (
 -- HTTP calls, which cannot be undone.
 CREATE TABLE reel_core.loads (
     load_id integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-    kind text NOT NULL CHECK (kind IN ('events', 'items', 'guide', 'attached')),
+    kind text NOT NULL CHECK (kind IN ('events', 'items', 'attached')),
     source text NOT NULL,
     options jsonb NOT NULL DEFAULT '{}',
     started_at timestamptz NOT NULL DEFAULT now(),

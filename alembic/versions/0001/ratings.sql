@@ -2,16 +2,14 @@
 CREATE TABLE reel_core.pending (
     user_id text COLLATE "C" NOT NULL,
     item_keys integer[] NOT NULL,
-    live_span tstzrange,  -- in which live viewing has to be cut into programmes again
     queued_at timestamptz NOT NULL DEFAULT now()
-) WITH (vacuum_truncate = off);  -- truncating would lock out readers, on replicas too
+);
 CREATE INDEX ON reel_core.pending (user_id);
 
 -- Items whose runtime, kind or series changed, with the title that they counted for until then.
 CREATE TABLE reel_core.stale_items (
     item_key integer NOT NULL,
-    old_title_key integer NOT NULL,
-    queued_at timestamptz NOT NULL DEFAULT now()
+    old_title_key integer NOT NULL
 );
 CREATE INDEX ON reel_core.stale_items (item_key);
 
@@ -27,7 +25,7 @@ CREATE TABLE reel_core.profiles (
     ratings real[] NOT NULL,
     slots smallint[] NOT NULL,  -- a bit for each time slot, the day's first slot lowest
     rated_at timestamptz[] NOT NULL,
-    liked bytea NOT NULL  -- for builds: the keys of the positive ratings, 4 bytes each, in any order
+    liked bytea NOT NULL  -- the keys of the positive ratings again, 4 bytes each, for builds
 ) WITH (toast_tuple_target = 8160);
 ALTER TABLE reel_core.profiles
     ALTER item_keys SET STORAGE EXTERNAL,
@@ -36,9 +34,7 @@ ALTER TABLE reel_core.profiles
     ALTER liked SET STORAGE EXTERNAL,
     ALTER rated_at SET STORAGE EXTERNAL;
 
-CREATE TYPE reel_core.user_item AS (user_id text COLLATE "C", item_key integer);
 CREATE TYPE reel_core.rating AS (
-    user_id text COLLATE "C", item_key integer, rating real, slots smallint, rated_at timestamptz,
-    last_event_at timestamptz
+    item_key integer, rating real, slots smallint, rated_at timestamptz, last_event_at timestamptz
 );
 CREATE TYPE reel_core.slot_clock AS (zone text, starts time[], names text[]);

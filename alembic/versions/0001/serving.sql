@@ -14,20 +14,11 @@ CREATE TYPE reel_core.gate AS (
     packages text[],
     genres text[],
     kinds text[],
-    catalog text,
-    blocked text[] COLLATE "C",  -- tags, of which an item may have none
-    blocked_channels text[] COLLATE "C",
-    required text[] COLLATE "C",  -- and those that it must all have
-    has_rules boolean,  -- other than blocks
-    -- Items of these kinds need living views, or to have come since then, until models run out.
-    fading_kinds text[],
-    fresh_since timestamptz,
-    arm reel_core.arms,
-    is_impersonal boolean  -- in a holdout, lists do not draw on the user's taste
+    catalog text
 );
 
 CREATE TYPE reel_core.pick AS (
-    item_key integer, item_id text, title text, score real, source text, promoted boolean
+    item_key integer, item_id text, title text, score real, source text
 );
 
 CREATE TYPE reel.recommendation AS (
@@ -37,7 +28,6 @@ CREATE TYPE reel.recommendation AS (
     score real,
     source text,
     reason text,
-    because_item_id text,
-    promoted boolean
+    because_item_id text
 );
 COMMENT ON TYPE reel.recommendation IS 'One row of a list. Scores compare only within one source';

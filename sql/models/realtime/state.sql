@@ -16,10 +16,6 @@ DECLARE
     state reel_core.realtime_state;
     kinds text[];
 BEGIN
-    IF (at BETWEEN '1000-01-01Z' AND '9999-01-01Z') IS NOT TRUE THEN
-        PERFORM reel_core.reject('at must be a time in the years 1000 to 9998',
-            'Leave it out to mean now.');
-    END IF;
     PERFORM reel_core.lock('fold');
     params := reel_core.params('realtime') - '{recent_views, trend_weight}'::text[];
     state := reel_core.realtime_state();

@@ -1,21 +1,7 @@
 CREATE OR REPLACE PROCEDURE reel.tick(at timestamptz DEFAULT now())
 LANGUAGE plpgsql AS $$
-DECLARE
-    -- A tick of now that has waited for another is late; it does not ask for the past.
-    may_rewind constant boolean := at <> now();
-    resume_after text;
 BEGIN
-    LOOP
-        COMMIT;
-        SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
-        -- Work that a crash loses is still queued, so a tick need not wait for the disk.
-        SET LOCAL synchronous_commit = off;
-        IF resume_after IS NULL THEN
-            PERFORM reel_core.set_clock(at, may_rewind);
-        END IF;
-        resume_after := reel_core.tick_step(NULL, resume_after);
-        EXIT WHEN resume_after IS NULL;
-    END LOOP;
+    CALL reel_core.run_task('tick', at);
 END
 $$;
 COMMENT ON PROCEDURE reel.tick IS

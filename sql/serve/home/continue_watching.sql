@@ -113,7 +113,7 @@ DECLARE
 BEGIN
     PERFORM reel_core.check_id('user_id', viewer);
     PERFORM reel_core.check_request(n, at, context, reel_core.context_keys());
-    profile := reel_core.current_profile(viewer);
+    profile := reel_core.serving_profile(viewer);
     RETURN QUERY SELECT * FROM reel_core.resumable(
         profile, reel_core.open_gate(viewer, reel_core.disliked(profile), at, context), n);
 END
@@ -126,7 +126,7 @@ CREATE OR REPLACE FUNCTION reel.dismiss(user_id text, item_id text, at timestamp
 RETURNS void
 LANGUAGE plpgsql AS $$
 BEGIN
-    PERFORM reel_core.check_id('user_id', user_id);
+    PERFORM reel_core.check_consent(user_id);
     PERFORM reel_core.check_request(1, at, '{}', '{}');
     INSERT INTO reel_core.dismissals AS d
     SELECT dismiss.user_id, i.title_key, dismiss.at FROM reel_core.items i

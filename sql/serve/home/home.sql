@@ -86,11 +86,14 @@ DECLARE
 BEGIN
     PERFORM reel_core.check_id('user_id', viewer);
     PERFORM reel_core.check_request(n, at, context, reel_core.context_keys());
-    profile := reel_core.current_profile(viewer);
+    profile := reel_core.serving_profile(viewer);
     page := reel_core.open_gate(viewer, reel_core.disliked(profile), at, context);
 
     FOR plan IN SELECT * FROM reel_core.home_rows r WHERE enabled ORDER BY r.position, r.row_name LOOP
         gate := page;
+        IF gate.is_impersonal AND plan.content <> 'trending' THEN
+            plan.model := 'auto';  -- for which the holdout has its own
+        END IF;
         IF plan.content <> 'continue_watching' AND plan.content NOT LIKE 'on%' THEN
             gate.hidden := page.hidden || profile.item_keys;
         END IF;

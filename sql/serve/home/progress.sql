@@ -26,6 +26,12 @@ LANGUAGE sql STABLE AS $$
                     AND (at >= since) IS NOT FALSE
                 GROUP BY playback_id, CASE WHEN playback_id IS NULL THEN digest END
                 UNION ALL
+                SELECT at, seconds, position, position IS NULL AND coalesce(seconds >= 0.8 * length,
+                    seconds IS NULL)
+                FROM reel_core.summaries
+                WHERE user_id = viewer AND item_key = item.item_key AND type = 'play' AND at >= since
+                    AND (NOT is_zapping OR position IS NOT NULL)
+                UNION ALL
                 SELECT max(at), NULL, NULL, true FROM reel_core.live_views
                 WHERE item_key = item.item_key AND user_id = viewer AND at >= since
                 HAVING sum(seconds) >= 0.8 * min(length)) sittings
@@ -40,11 +46,8 @@ LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN ARRAY(
         SELECT p FROM reel_core.items i, reel_core.progress(viewer, i, '-infinity') p
-        WHERE i.title_key = this_title AND (
-            SELECT true FROM reel_core.events WHERE user_id = viewer AND item_key = i.item_key
-            UNION ALL
-            SELECT true FROM reel_core.live_views WHERE item_key = i.item_key AND user_id = viewer
-            LIMIT 1));
+        WHERE i.title_key = this_title
+            AND (SELECT true FROM reel_core.history_of(viewer) h WHERE h.item_key = i.item_key LIMIT 1));
 END
 $$;
 

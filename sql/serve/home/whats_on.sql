@@ -95,7 +95,7 @@ BEGIN
     PERFORM reel_core.check_id('user_id', viewer);
     PERFORM reel_core.check_request(
         n, at, context, reel_core.context_keys() || ARRAY['window', 'from', 'until']);
-    profile := reel_core.current_profile(viewer);
+    profile := reel_core.serving_profile(viewer);
     RETURN QUERY SELECT * FROM reel_core.on_air(
         profile, reel_core.open_gate(viewer, reel_core.disliked(profile), at, context), context, n);
 END

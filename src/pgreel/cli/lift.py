@@ -9,6 +9,12 @@ from pgreel.database import fetch_rows
 
 commands = typer.Typer()
 
+RESULT = """
+    SELECT l.*, count(*) FILTER (WHERE phase <> 'launched') AS weeks_before,
+        count(*) FILTER (WHERE phase = 'launched') AS weeks_after
+    FROM reel_core.lifts l JOIN reel.lift_weeks USING (lift_id)
+    WHERE lift_id = %s GROUP BY l.lift_id"""
+
 
 @commands.command()
 def lift(
@@ -25,11 +31,12 @@ def lift(
 
     with writing(context, db) as connection:
         lift_id = measure_lift(connection, launch.date(), weeks)
-        (result,) = fetch_rows(connection, "SELECT * FROM reel.lifts WHERE lift_id = %s", lift_id)
+        (result,) = fetch_rows(connection, RESULT, lift_id)
     if as_json:
         return show_json(result)
     say(
-        "Lift: {lift:+.1%} (95% interval: {low:+.1%} to {high:+.1%}), with a {customer_base} "
-        "customer base. Validation error: {validation_error:.1%}.\n"
+        "Lift: {lift:+.1%} (95% interval: {low:+.1%} to {high:+.1%}) over {weeks_after} weeks, "
+        "from {weeks_before} before and a {customer_base} customer base. "
+        "Validation error: {validation_error:.1%}.\n"
         "Kept in reel.lifts and reel.lift_weeks as lift {lift_id}.".format_map(result)
     )

@@ -1,4 +1,4 @@
-"""refresh, tune, rollback and tick."""
+"""refresh, tune, rollback, cancel and tick."""
 
 from typing import Annotated
 
@@ -70,6 +70,18 @@ def rollback(
     """Serve the previous version again."""
     with writing(context, db) as connection:
         say("Rolled back: " + ", ".join(fetch_value(connection, "SELECT reel.rollback(%s)", model)))
+
+
+@commands.command()
+def cancel(
+    context: typer.Context,
+    run_id: Annotated[int | None, typer.Argument(help="Default: all that are running.")] = None,
+    db: Database = None,
+) -> None:
+    """Stop a refresh, tuning or evaluation."""
+    with writing(context, db) as connection:
+        runs = fetch_value(connection, "SELECT reel.cancel(%s::integer)", run_id)
+    say("Cancelled run " + ", ".join(map(str, runs)))
 
 
 @commands.command()

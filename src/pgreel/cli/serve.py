@@ -1,11 +1,15 @@
 import os
+import shutil
+import tempfile
+from contextlib import suppress
 from typing import Annotated
 
+import psycopg
 import typer
 
 from pgreel.cli.output import tell
 from pgreel.cli.target import Database, find_target
-from pgreel.database import Target, connect, fetch_value
+from pgreel.database import Target, connect, fetch_value, locate
 
 commands = typer.Typer()
 
@@ -21,17 +25,32 @@ def serve(
     workers: Annotated[
         int, typer.Option(min=1, help="Processes, with up to 4 connections each.")
     ] = DEFAULT_WORKERS,
+    replica: Annotated[
+        str | None,
+        typer.Option(metavar="URL", envvar="PGREEL_REPLICA", help="Read lists from this standby."),
+    ] = None,
     db: Database = None,
 ) -> None:
     """Serve the HTTP API."""
-    run_server(find_target(context, db), host, port, workers)
+    run_server(find_target(context, db), host, port, workers, replica)
 
 
-def run_server(target: Target, host: str, port: int, workers: int) -> None:
-    from pgreel.app.server import Server
-
+def run_server(
+    target: Target, host: str, port: int, workers: int, replica: str | None = None
+) -> None:
     tell(f"Serving from {target.label}")
-    with connect(target) as connection:
+    if replica:
+        tell(f"Reading lists from {locate(replica).label}")
+    with connect(target) as connection, suppress(psycopg.errors.InsufficientPrivilege):
         if not fetch_value(connection, "SELECT count(*) FROM reel_core.api_keys"):
             tell("There is no key yet. Make one with: pgreel key create NAME --scope read")
-    Server(target.url, host, port, workers).run()
+    # prometheus_client reads this when it is first imported.
+    folder = os.environ["PROMETHEUS_MULTIPROC_DIR"] = tempfile.mkdtemp(prefix="pgreel-metrics-")
+    from pgreel.app.server import Server
+
+    master = os.getpid()
+    try:
+        Server(target.url, replica, host, port, workers).run()
+    finally:
+        if os.getpid() == master:  # a worker that exits passes here too
+            shutil.rmtree(folder)

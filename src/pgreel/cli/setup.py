@@ -13,6 +13,7 @@ from pgreel.cli.target import Database, find_target, reading, writing
 from pgreel.database import connect, fetch_rows, fetch_value
 from pgreel.embedded.binaries import find_binaries
 from pgreel.embedded.server import EmbeddedServer, default_home
+from pgreel.uninstall import uninstall as remove_from_database
 
 commands = typer.Typer()
 
@@ -28,6 +29,20 @@ def init(context: typer.Context, db: Database = None) -> None:
     with connect(target) as connection:
         engine = fetch_value(connection, "SELECT detail FROM reel.health WHERE name = 'fast path'")
     say(f"pgreel is installed; {engine}.\nNext: pgreel load events FILE, then pgreel refresh.")
+
+
+@commands.command()
+def uninstall(
+    context: typer.Context,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
+    db: Database = None,
+) -> None:
+    """Remove pgreel, its data and its scheduled jobs from the database."""
+    with writing(context, db) as connection:
+        if not yes:
+            typer.confirm("Delete all its events, items and models for good?", abort=True, err=True)
+        remove_from_database(connection)
+    say("pgreel is removed.")
 
 
 @commands.command()
@@ -53,12 +68,18 @@ def configure(
 
 
 @commands.command()
-def status(context: typer.Context, db: Database = None, as_json: AsJson = False) -> None:
-    """Show reel.health. Exits with 1 if it has an error."""
+def status(
+    context: typer.Context,
+    strict: Annotated[bool, typer.Option("--strict", help="Exit with 1 on a warning too.")] = False,
+    db: Database = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show reel.health. Exits with 1 if it has an error, or the database does not answer."""
     with reading(context, db) as connection:
         findings = fetch_rows(connection, "SELECT * FROM reel.health")
     show_rows(findings, as_json=as_json)
-    raise typer.Exit(any(finding["status"] == "error" for finding in findings))
+    failing = ("error", "warning") if strict else ("error",)
+    raise typer.Exit(any(finding["status"] in failing for finding in findings))
 
 
 @commands.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})

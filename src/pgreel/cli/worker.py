@@ -17,6 +17,7 @@ commands = typer.Typer()
 
 TICK_SECONDS = 0.25
 IDLE_SECONDS = 2
+PRESENCE_SECONDS = 15
 
 
 @commands.command()
@@ -25,7 +26,7 @@ def worker(
     once: Annotated[bool, typer.Option("--once", help="Exit when no job can be taken.")] = False,
     db: Database = None,
 ) -> None:
-    """Tick, and take the jobs that SQL calls have queued: all that needs svd, lsa or ease."""
+    """Tick, keep the nightly schedule unless pg_cron does, and build svd, lsa and ease."""
     target = find_target(context, db)
     tell(f"Writing to {target.label}")
     # A wrong target is an error; one that goes away later is waited for.
@@ -34,8 +35,9 @@ def worker(
             connection.add_notice_handler(relay)
             _tick(connection)
             return _take_jobs(connection)
-    # On a connection of its own, so that no build holds a tick up.
-    threading.Thread(target=_repeat, args=(target, _tick, TICK_SECONDS), daemon=True).start()
+    # On connections of their own, so that no build holds a tick up.
+    for work, period in (_tick, TICK_SECONDS), (_show_presence, PRESENCE_SECONDS):
+        threading.Thread(target=_repeat, args=(target, work, period), daemon=True).start()
     _repeat(target, _take_jobs, IDLE_SECONDS)
 
 
@@ -43,7 +45,13 @@ def _tick(connection: Connection) -> None:
     connection.execute("CALL reel.tick()")
 
 
+def _show_presence(connection: Connection) -> None:
+    connection.execute("SELECT reel_core.note_task('worker')")
+
+
 def _take_jobs(connection: Connection) -> None:
+    while fetch_value(connection, "SELECT reel_core.claim_due_task()") == "upkeep":
+        connection.execute("CALL reel.upkeep()")
     while run_id := fetch_value(connection, "SELECT reel_core.take_job()"):
         drive(connection, run_id)
 

@@ -1,0 +1,114 @@
+CREATE OR REPLACE FUNCTION reel_core.duties() RETURNS text[]
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT ARRAY['serving', 'ingest', 'pseudonymous', 'analysis', 'administration']
+$$;
+
+-- The routines through which the narrow duties reach the tables. They run as pgreel's owner.
+CREATE OR REPLACE FUNCTION reel_core.entry_points() RETURNS TABLE (duty text, routine regproc)
+LANGUAGE sql STABLE AS $$
+    SELECT duty, unnest(routines::regproc[])
+    FROM (VALUES
+        ('serving', '{reel.recommend, reel.similar_items, reel.whats_on, reel.continue_watching,
+            reel.home, reel.arm, reel.log_impressions, reel_core.serving_note, reel_core.log_answers,
+            reel_core.key_scope, reel_core.schema_revision}'),
+        ('ingest', '{reel.record_events, reel.upsert_items, reel.load_guide, reel.upsert_channels,
+            reel.withdraw_item, reel.set_household, reel.set_preferences, reel.set_consent,
+            reel.dismiss, reel_core.record_json_events, reel_core.upsert_json_items,
+            reel_core.load_json_guide, reel_core.upsert_json_channels, reel_core.key_scope,
+            reel_core.schema_revision}'),
+        ('pseudonymous', '{reel.empirical_recall, reel.funnel, reel.experiment_report}'),
+        -- Only the owner has been granted the PL/Python functions.
+        ('analysis', '{reel_core.key_scope, reel_core.schema_revision, reel_core.fast_path_obstacle}'),
+        ('administration', '{reel_core.try_fast_path}')
+    ) AS listed (duty, routines)
+$$;
+
+-- What follows GRANT for a duty, up to TO.
+CREATE OR REPLACE FUNCTION reel_core.privileges_of(wanted text) RETURNS SETOF text
+LANGUAGE sql STABLE AS $$
+    WITH schemas AS (
+        SELECT oid, nspname FROM pg_namespace WHERE nspname = ANY (CASE wanted
+            WHEN 'pseudonymous' THEN '{reel, reel_pseudonymous}'
+            WHEN 'serving' THEN '{reel, reel_core}' WHEN 'ingest' THEN '{reel, reel_core}'
+            ELSE '{reel, reel_core, reel_pseudonymous}' END::name[])
+    )
+    SELECT format('USAGE ON SCHEMA %I', nspname) FROM schemas
+    UNION
+    SELECT format('EXECUTE ON ROUTINE %s', p.oid::regprocedure)
+    FROM pg_proc p JOIN schemas s ON s.oid = pronamespace JOIN pg_language l ON l.oid = prolang
+    WHERE lanname <> 'plpython3u' AND (wanted = 'administration'
+        OR p.oid IN (SELECT routine FROM reel_core.entry_points() WHERE duty = wanted)
+        OR (wanted = 'analysis' AND provolatile <> 'v'))
+    UNION
+    SELECT format('%s ON %I.%I', CASE WHEN relkind = 'S' THEN 'USAGE' WHEN wanted = 'administration'
+        THEN 'SELECT, INSERT, UPDATE, DELETE' ELSE 'SELECT' END, nspname, relname)
+    FROM pg_class JOIN schemas s ON s.oid = relnamespace
+    WHERE relkind IN ('r', 'v', 'S') AND CASE wanted
+        -- Whoever may write the holders would choose what the owner grants at the next upgrade.
+        WHEN 'administration' THEN relname <> 'duty_holders'
+        WHEN 'analysis' THEN relkind <> 'S' AND relname NOT IN ('api_keys', 'pseudonym_key')
+        WHEN 'pseudonymous' THEN nspname = 'reel_pseudonymous' OR relname IN ('items', 'channels',
+            'experiments', 'lifts', 'lift_weeks', 'long_tail', 'profile_lengths')
+        ELSE false END
+$$;
+
+-- Gives a role exactly what its duties need.
+CREATE OR REPLACE FUNCTION reel_core.apply_duties(grantee text) RETURNS void
+LANGUAGE plpgsql SET client_min_messages = error AS $$
+DECLARE
+    privilege text;
+BEGIN
+    FOR privilege IN SELECT reel_core.privileges_of('administration') LOOP
+        EXECUTE format('REVOKE %s FROM %I', privilege, grantee);
+    END LOOP;
+    EXECUTE format('REVOKE ALL ON reel_core.duty_holders FROM %I', grantee);
+    FOR privilege IN
+        SELECT DISTINCT reel_core.privileges_of(duty) FROM reel_core.duty_holders WHERE role_name = grantee
+    LOOP
+        EXECUTE format('GRANT %s TO %I', privilege, grantee);
+    END LOOP;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION reel.set_duties(role_name text, duties text[]) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+    owner constant oid := (SELECT nspowner FROM pg_namespace WHERE nspname = 'reel_core');
+BEGIN
+    IF (duties <@ reel_core.duties()) IS NOT TRUE THEN
+        PERFORM reel_core.reject(
+            format('unknown duty in %s; known: %s', duties, array_to_string(reel_core.duties(), ', ')),
+            'An empty array takes all away.');
+    ELSIF NOT EXISTS (SELECT FROM pg_roles WHERE rolname = role_name AND oid <> owner) THEN
+        PERFORM reel_core.reject(
+            format('there is no role %s, or it owns pgreel', reel_core.quoted(role_name)),
+            'CREATE ROLE makes one.');
+    END IF;
+    DELETE FROM reel_core.duty_holders h WHERE h.role_name = set_duties.role_name;
+    INSERT INTO reel_core.duty_holders SELECT DISTINCT unnest(duties), set_duties.role_name;
+    PERFORM reel_core.apply_duties(role_name);
+END
+$$;
+COMMENT ON FUNCTION reel.set_duties IS
+    'As pgreel''s owner, give a role exactly these of serving, ingest, pseudonymous, analysis and '
+    'administration. Upgrades keep them.';
+
+CREATE OR REPLACE FUNCTION reel.create_roles(prefix text DEFAULT 'reel_') RETURNS SETOF text
+LANGUAGE plpgsql AS $$
+DECLARE
+    duty text;
+BEGIN
+    FOREACH duty IN ARRAY reel_core.duties() LOOP
+        IF NOT EXISTS (SELECT FROM pg_roles WHERE rolname = prefix || duty) THEN
+            EXECUTE format('CREATE ROLE %I NOLOGIN', prefix || duty);
+        END IF;
+        PERFORM reel.set_duties(prefix || duty, ARRAY[duty]);
+        RETURN NEXT prefix || duty;
+    END LOOP;
+END
+$$;
+COMMENT ON FUNCTION reel.create_roles IS
+    'Create a role without login for each duty, to grant to your own. Returns their names.';
+
+CREATE OR REPLACE FUNCTION reel_core.schema_revision() RETURNS text
+LANGUAGE sql STABLE AS $$ SELECT version_num::text FROM reel_core.alembic_version $$;

@@ -1,0 +1,61 @@
+CREATE OR REPLACE PROCEDURE reel.upkeep(at timestamptz DEFAULT now())
+LANGUAGE plpgsql AS $$
+BEGIN
+    CALL reel_core.run_task('upkeep', least(at, now()));
+END
+$$;
+COMMENT ON PROCEDURE reel.upkeep IS
+    'Trim the events and impressions that are past their retention at this time, if one is set, and '
+    'what nothing needs any more. It commits as it goes, so call it outside a transaction.';
+
+-- One part of the upkeep. It resumes at a phase's letter, followed by the last user of that phase.
+CREATE OR REPLACE FUNCTION reel_core.upkeep_step(at timestamptz, resume_after text) RETURNS text
+LANGUAGE plpgsql AS $$
+DECLARE
+    horizon constant timestamptz := at - reel_core.setting('event_retention')::interval;
+    after_user constant text := nullif(substr(resume_after, 2), '');
+BEGIN
+    CASE coalesce(left(resume_after, 1), 'start')
+    WHEN 'start' THEN
+        IF horizon IS NULL THEN
+            RETURN 'i';
+        END IF;
+        PERFORM reel_core.refuse_events_before(horizon);
+        RETURN 'f';
+    WHEN 'f' THEN  -- old live events must be cut into programmes before they go
+        RETURN coalesce('f' || reel_core.fold(after_user), 'e');
+    WHEN 'e' THEN
+        RETURN coalesce('e' || reel_core.trim_events(after_user), 'i');
+    WHEN 'i' THEN
+        DELETE FROM reel_core.impressions WHERE ctid = ANY (ARRAY(
+            SELECT ctid FROM reel_core.impressions p
+            WHERE p.at < $1 - reel_core.setting('impression_retention')::interval LIMIT 200000));
+        RETURN CASE WHEN FOUND THEN 'i' ELSE 'l' END;
+    ELSE
+        PERFORM reel_core.trim_leftovers(at);
+        RETURN NULL;
+    END CASE;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION reel_core.trim_leftovers(at timestamptz) RETURNS void
+LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan SET jit = off AS $$
+DECLARE
+    horizon constant timestamptz := (SELECT trimmed_before FROM reel_core.retention);
+    unused integer[];
+BEGIN
+    DELETE FROM reel_core.lost_impressions WHERE noted_at < at - interval '30 days';
+    DELETE FROM reel_core.refusals
+    WHERE refused_at < horizon OR (record IS NULL AND refused_at < at - interval '7 days');
+    DELETE FROM reel_core.airings WHERE ends_at < horizon - interval '2 days';
+    -- Found first, so that writers wait only while these are checked again.
+    unused := ARRAY(SELECT item_key FROM reel_core.unused_items() WHERE guide_only);
+    IF unused <> '{}' THEN
+        PERFORM reel_core.wait_briefly_for_writers();
+        PERFORM reel_core.drop_items(ARRAY(
+            SELECT item_key FROM reel_core.unused_items() WHERE item_key = ANY (unused)));
+    END IF;
+EXCEPTION WHEN lock_not_available THEN
+    RAISE NOTICE 'writers are busy, so the leftovers wait for the next upkeep';
+END
+$$;

@@ -1,0 +1,92 @@
+import io
+import os
+import subprocess
+import sys
+import tarfile
+
+import pytest
+from psycopg.conninfo import make_conninfo
+from support.components import CHECKOUT
+from support.guide import airing, load, stay
+from support.realtime import watch
+from support.reel import Reel, event, pgreel, views
+
+from pgreel.database import SCHEMA_REVISION
+from pgreel.install import install
+
+# The last commit of each earlier schema.
+EARLIER = {"0001": "1ade29e"}
+OWN_VIEW = """CREATE VIEW mine AS SELECT user_id, r.item_id, r.score, r.reason, i.min_age
+              FROM reel.ratings, reel.recommend(user_id) r
+              JOIN reel.items i ON i.item_id = r.item_id ORDER BY 1, 2"""
+SHAPE = """
+    SELECT format('%s %s %s', attrelid::regclass, attname, atttypid::regtype)
+    FROM pg_attribute JOIN pg_class c ON c.oid = attrelid
+    WHERE relnamespace::regnamespace::text ~ '^reel' AND attnum > 0 AND NOT attisdropped
+    UNION ALL SELECT pg_get_functiondef(oid) FROM pg_proc
+    WHERE pronamespace::regnamespace::text ~ '^reel'
+    ORDER BY 1"""
+
+
+def fill(reel):
+    reel.record(*views({"ann": "a b c", "bob": "a"}))
+    reel.configure("item_knn", k=7)
+    reel.refresh()
+    reel.record(event("cat", "b"), stay("cat", "one", 20, 60))
+    reel.execute(OWN_VIEW)
+
+
+@pytest.mark.parametrize("commit", EARLIER.values(), ids=EARLIER)
+def test_a_database_of_an_earlier_commit_upgrades_whole(reel, hosted_url, tmp_path, commit):
+    archive = subprocess.run(["git", "archive", commit], cwd=CHECKOUT, capture_output=True)
+    if archive.returncode:
+        pytest.skip(f"this checkout lacks the commit {commit}")
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+        files.extractall(tmp_path / "old", filter="tar")
+    old = {
+        "env": os.environ | {"PYTHONPATH": str(tmp_path / "old/src")},
+        "command": (sys.executable, "-m", "pgreel"),
+    }
+    pgreel("init", "--db", hosted_url, **old)
+    with Reel(hosted_url) as upgraded:
+        fill(upgraded)
+        before = upgraded.rows("SELECT * FROM mine"), upgraded.ratings()
+        assert "Run `pgreel init`" in pgreel("status", "--db", hosted_url, check=False).stderr
+        install(hosted_url)
+        assert (upgraded.rows("SELECT * FROM mine"), upgraded.ratings()) == before
+        assert upgraded.rows(SHAPE) == reel.rows(SHAPE)
+        load(upgraded, airing("one", 20, 21, "News"))
+        upgraded.refresh()
+        assert len(upgraded.ratings()) == len(before[1]) + 1
+        assert upgraded.value("SELECT reel_core.schema_revision()") == SCHEMA_REVISION
+    assert "newer pgreel" in pgreel("init", "--db", hosted_url, check=False, **old).stderr
+
+
+def test_pg_dump_and_restore(reel, server, superuser, tmp_path):
+    fill(reel)
+    watch(reel, {"dan": "x y"})
+    reel.rule("pin", item_id="c")
+    server.create_database("restored", replace=True)
+    restored_url = make_conninfo(superuser.url, dbname="restored")
+    subprocess.run([server.binaries / "pg_dump", "-Fc", "-f", tmp_path / "d", reel.url], check=True)
+    subprocess.run(
+        [server.binaries / "pg_restore", "-1", "-d", restored_url, tmp_path / "d"], check=True
+    )
+    with Reel(make_conninfo(reel.url, dbname="restored")) as restored:
+        for query in "SELECT * FROM mine", "SELECT * FROM reel.similar_items('x')":
+            assert restored.rows(query) == reel.rows(query) != []
+        assert restored.record(event("ann", "a"), event("ann", "new"))["stored"] == 1
+        restored.refresh()
+    superuser.execute("DROP DATABASE restored (FORCE)")
+
+
+def test_uninstall_takes_all_of_pgreel_and_nothing_else(reel, fast_path):
+    fill(reel)
+    reel.execute("CREATE TABLE kept (pick reel.recommendation, n integer)")
+    assert pgreel("uninstall", "--db", reel.url, input="n\n", check=False).returncode == 1
+    refusal = pgreel("uninstall", "--yes", "--db", reel.url, check=False).stderr
+    assert "view mine" in refusal and "column pick of table kept" in refusal
+    reel.execute("DROP VIEW mine; ALTER TABLE kept DROP pick")
+    pgreel("uninstall", "--yes", "--db", reel.url)
+    assert reel.count("pg_namespace WHERE nspname ~ '^reel'") == reel.count("kept") == 0
+    install(reel.url)
