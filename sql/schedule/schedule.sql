@@ -4,7 +4,8 @@ LANGUAGE sql STABLE AS $$
     WITH jobs (task, times, command) AS (
         VALUES
             -- pg_cron knows seconds from 1.5 on.
-            ('tick', $sql$(SELECT CASE WHEN string_to_array(extversion, '.')::integer[] >= '{1, 5}'
+            ('tick', $sql$(SELECT CASE WHEN string_to_array(translate(extversion, '-', '.'), '.')::int[]
+                >= '{1, 5}'
                 THEN '5 seconds' ELSE '* * * * *' END FROM pg_extension WHERE extname = 'pg_cron')$sql$,
                 'CALL reel.tick()'),
             ('refresh', quote_literal(to_char(nightly_at, 'FMMI FMHH24 * * *')), 'CALL reel.refresh()'),

@@ -48,6 +48,8 @@ def standby_of(primary):
             check=True,
             **AS_SERVER_USER,
         )
+        for lock in standby.data.glob(".s.PGSQL.*"):  # the primary's
+            lock.unlink()
         standby.start()
         yield standby
 

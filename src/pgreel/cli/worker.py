@@ -1,6 +1,7 @@
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Annotated
 
 import psycopg
@@ -29,12 +30,14 @@ def worker(
     """Tick, keep the nightly schedule unless pg_cron does, and build svd, lsa and ease."""
     target = find_target(context, db)
     tell(f"Writing to {target.label}")
-    # A wrong target is an error; one that goes away later is waited for.
-    with connect(target) as connection:
-        if once:
+    if once:
+        with connect(target) as connection:
             connection.add_notice_handler(relay)
             _tick(connection)
             return _take_jobs(connection)
+    # A wrong schema is an error. A server that does not answer may be restarting.
+    with suppress(psycopg.OperationalError):
+        connect(target).close()
     # On connections of their own, so that no build holds a tick up.
     for work, period in (_tick, TICK_SECONDS), (_show_presence, PRESENCE_SECONDS):
         threading.Thread(target=_repeat, args=(target, work, period), daemon=True).start()
