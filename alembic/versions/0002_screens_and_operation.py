@@ -8,5 +8,13 @@ down_revision = "0001"
 
 def upgrade() -> None:
     run_migration_scripts(
-        revision, "realtime", "effect", "guide", "screen", "privacy", "upkeep", "alterations"
+        revision,
+        "realtime",
+        "effect",
+        "guide",
+        "screen",
+        "privacy",
+        "upkeep",
+        "shards",
+        "alterations",
     )

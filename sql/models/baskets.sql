@@ -23,3 +23,13 @@ LANGUAGE sql STABLE AS $$
             p.user_id, p.item_keys, p.ratings, p.rated_at, max_history) key) END
     FROM reel_core.training_profiles(as_of, study, fold) p
 $$;
+
+CREATE OR REPLACE FUNCTION reel_core.baskets_of(build reel_core.versions)
+RETURNS TABLE (user_id text, item_keys integer[])
+LANGUAGE sql STABLE AS $$
+    SELECT user_id, CASE WHEN length(liked) = 4 * cardinality(item_keys) AND cardinality(item_keys) <= most
+        THEN item_keys
+        ELSE ARRAY(SELECT * FROM reel_core.basket(user_id, item_keys, ratings, rated_at, most)) END
+    FROM CAST(build.params ->> 'max_history' AS integer) most,
+        reel_core.training_profiles(build.as_of, build.study_id, build.fold)
+$$;

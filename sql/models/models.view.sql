@@ -9,6 +9,6 @@ COMMENT ON VIEW reel.models IS 'Each model, and the version of it that is servin
 COMMENT ON COLUMN reel.models.model IS 'The name that reel.recommend takes';
 COMMENT ON COLUMN reel.models.version IS 'Null until a refresh has built it, and for realtime';
 COMMENT ON COLUMN reel.models.params IS 'What it was built with';
-COMMENT ON COLUMN reel.models.engine IS 'What built it: sql, plpython or worker';
+COMMENT ON COLUMN reel.models.engine IS 'What built it: sql, plpython, citus or worker';
 COMMENT ON COLUMN reel.models.as_of IS 'It has learned from the events up to this time';
 COMMENT ON COLUMN reel.models.published_at IS 'When it began to serve; for realtime, the last tick';

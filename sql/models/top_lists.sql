@@ -56,15 +56,19 @@ $$;
 CREATE OR REPLACE FUNCTION reel_core.stored_list(link reel_core.link, profile reel_core.profiles)
 RETURNS reel_core.candidates
 LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    list reel_core.candidates;
 BEGIN
-    IF link.scorer = 'vectors' AND link.live THEN
+    IF profile.revision IS NULL THEN
+        RETURN NULL;
+    ELSIF link.scorer = 'vectors' AND link.live THEN
         IF reel_core.has_content_news(link.version, profile.user_id) THEN
             RETURN NULL;
         END IF;
     END IF;
-    RETURN (
-        SELECT (item_keys, scores)::reel_core.candidates FROM reel_core.top_lists
-        WHERE version = link.version AND user_id = profile.user_id AND revision = profile.revision);
+    SELECT item_keys, scores INTO list FROM reel_core.top_lists
+    WHERE version = link.version AND user_id = profile.user_id AND revision = profile.revision;
+    RETURN list;
 END
 $$;
 
@@ -76,7 +80,16 @@ DECLARE
     first_user constant text := coalesce(after_user, '');
     last_user text := reel_core.last_of_next_users(study, after_user, 100000);
 BEGIN
-    IF last_user IS NOT NULL
+    IF study IS NULL AND reel_core.is_distributed()
+        AND (reel_core.links(ARRAY[this_version]))[1].scorer = 'votes'
+    THEN
+        IF after_user IS NULL THEN
+            PERFORM reel_core.shard_votes(reel_core.version(this_version));
+            RETURN '';
+        END IF;
+        PERFORM reel_core.fill_lists_on_shards(reel_core.version(this_version));
+        RETURN NULL;
+    ELSIF last_user IS NOT NULL
         AND NOT reel_core.try_fast_path('python_top_lists', this_version, first_user, last_user)
     THEN
         last_user := reel_core.last_of_next_users(study, after_user, 5000);

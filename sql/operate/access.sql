@@ -1,6 +1,6 @@
 CREATE OR REPLACE FUNCTION reel_core.duties() RETURNS text[]
 LANGUAGE sql IMMUTABLE AS $$
-    SELECT ARRAY['serving', 'ingest', 'pseudonymous', 'analysis', 'administration']
+    SELECT ARRAY['serving', 'ingest', 'privacy', 'pseudonymous', 'analysis', 'administration']
 $$;
 
 -- The routines through which the narrow duties reach the tables. They run as pgreel's owner.
@@ -16,6 +16,8 @@ LANGUAGE sql STABLE AS $$
             reel.dismiss, reel_core.record_json_events, reel_core.upsert_json_items,
             reel_core.load_json_guide, reel_core.upsert_json_channels, reel_core.key_scope,
             reel_core.schema_revision}'),
+        ('privacy', '{reel.export_user, reel.forget_user, reel_core.key_scope,
+            reel_core.schema_revision}'),
         ('pseudonymous', '{reel.empirical_recall, reel.funnel, reel.experiment_report}'),
         -- Only the owner has been granted the PL/Python functions.
         ('analysis', '{reel_core.key_scope, reel_core.schema_revision, reel_core.fast_path_obstacle}'),
@@ -29,8 +31,9 @@ LANGUAGE sql STABLE AS $$
     WITH schemas AS (
         SELECT oid, nspname FROM pg_namespace WHERE nspname = ANY (CASE wanted
             WHEN 'pseudonymous' THEN '{reel, reel_pseudonymous}'
-            WHEN 'serving' THEN '{reel, reel_core}' WHEN 'ingest' THEN '{reel, reel_core}'
-            ELSE '{reel, reel_core, reel_pseudonymous}' END::name[])
+            WHEN 'analysis' THEN '{reel, reel_core, reel_pseudonymous}'
+            WHEN 'administration' THEN '{reel, reel_core, reel_pseudonymous}'
+            ELSE '{reel, reel_core}' END::name[])
     )
     SELECT format('USAGE ON SCHEMA %I', nspname) FROM schemas
     UNION
@@ -41,7 +44,8 @@ LANGUAGE sql STABLE AS $$
         OR (wanted = 'analysis' AND provolatile <> 'v'))
     UNION
     SELECT format('%s ON %I.%I', CASE WHEN relkind = 'S' THEN 'USAGE' WHEN wanted = 'administration'
-        THEN 'SELECT, INSERT, UPDATE, DELETE' ELSE 'SELECT' END, nspname, relname)
+        THEN 'SELECT, INSERT, UPDATE, DELETE'
+            || CASE WHEN relname LIKE 'shard%' THEN ', TRUNCATE' ELSE '' END ELSE 'SELECT' END, nspname, relname)
     FROM pg_class JOIN schemas s ON s.oid = relnamespace
     WHERE relkind IN ('r', 'v', 'S') AND CASE wanted
         -- Whoever may write the holders would choose what the owner grants at the next upgrade.
@@ -90,8 +94,8 @@ BEGIN
 END
 $$;
 COMMENT ON FUNCTION reel.set_duties IS
-    'As pgreel''s owner, give a role exactly these of serving, ingest, pseudonymous, analysis and '
-    'administration. Upgrades keep them.';
+    'As pgreel''s owner, give a role exactly these of serving, ingest, privacy, pseudonymous, '
+    'analysis and administration. Upgrades keep them.';
 
 CREATE OR REPLACE FUNCTION reel.create_roles(prefix text DEFAULT 'reel_') RETURNS SETOF text
 LANGUAGE plpgsql AS $$

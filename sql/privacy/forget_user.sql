@@ -57,10 +57,16 @@ $$;
 -- A build may have listed a user who was erased while it ran.
 CREATE OR REPLACE FUNCTION reel_core.drop_lists_of_forgotten(built integer[], since timestamptz)
 RETURNS void
-LANGUAGE sql AS $$
-    DELETE FROM reel_core.top_lists t
-    WHERE EXISTS (SELECT FROM reel_core.forgotten_users WHERE forgotten_at >= since)
-        AND version = ANY (built) AND EXISTS (
-            SELECT FROM reel_core.forgotten_users
-            WHERE user_hash = reel_core.user_hash(t.user_id) AND forgotten_at >= since)
+LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
+DECLARE
+    hashes constant bytea[] :=
+        ARRAY(SELECT user_hash FROM reel_core.forgotten_users WHERE forgotten_at >= since);
+    users text[];
+BEGIN
+    IF hashes <> '{}' THEN
+        SELECT array_agg(user_id) INTO users FROM reel_core.top_lists
+        WHERE version = ANY (built) AND sha256(convert_to(user_id, 'UTF8')) = ANY (hashes);
+        DELETE FROM reel_core.top_lists WHERE version = ANY (built) AND user_id = ANY (users);
+    END IF;
+END
 $$;

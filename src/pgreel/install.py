@@ -59,6 +59,9 @@ def _prepare(connection: Connection) -> None:
         raise PgreelError(f"pgreel needs a database with encoding UTF8; this one has {encoding}.")
     connection.execute("SELECT pg_advisory_xact_lock(%s::integer, %s::integer)", INSTALL_LOCK)
     connection.execute("SET LOCAL search_path = pg_catalog, pg_temp")
+    if fetch_value(connection, "SELECT current_setting('citus.version', true)"):
+        # Workers need no routine or type. A migration of a sharded table turns this on again.
+        connection.execute("SET LOCAL citus.enable_ddl_propagation = off")
     owner = fetch_value(
         connection, "SELECT pg_get_userbyid(nspowner) FROM pg_namespace WHERE nspname = 'reel_core'"
     )

@@ -8,7 +8,7 @@ from support.reel import Reel, event, pgreel, views
 from pgreel.install import install
 from pgreel.keys import Scope, create_key
 
-DUTIES = ["serving", "ingest", "pseudonymous", "analysis", "administration"]
+DUTIES = ["serving", "ingest", "privacy", "pseudonymous", "analysis", "administration"]
 LISTS = {"recommend", "similar_items", "whats_on", "continue_watching", "home", "arm"}
 REPORTS = {"empirical_recall", "funnel", "experiment_report"}
 WRITES = {
@@ -18,6 +18,7 @@ WRITES = {
 ROUTINES = {
     "serving": LISTS | {"log_impressions"},
     "ingest": WRITES,
+    "privacy": {"export_user", "forget_user"},
     "pseudonymous": REPORTS,
     "analysis": LISTS | REPORTS | {"why", "audience", "export_user"},
 }
@@ -66,6 +67,7 @@ def test_each_role_by_each_object(reel, roles):
     readable = {
         "serving": set(),
         "ingest": set(),
+        "privacy": set(),
         "pseudonymous": {
             *(f"reel_pseudonymous.{name}" for name in ("events", "ratings", "impressions")),
             *(
@@ -83,7 +85,7 @@ def test_each_role_by_each_object(reel, roles):
         for name in expected:
             roles[duty].execute(f"SELECT t::text FROM {name} t")
     assert callable_by(reel, "t_administration") == callable_by(reel, "postgres")
-    assert granted(reel, "t_administration", "TRUNCATE, TRIGGER") == set()
+    assert granted(reel, "t_administration", "TRIGGER, REFERENCES") == set()
     assert callable_by(reel, "public") == granted(reel, "public", "SELECT") == set()
     unpinned = "prosecdef AND ('search_path=pg_catalog, pg_temp' = ANY (proconfig)) IS NOT TRUE"
     assert (
@@ -105,7 +107,8 @@ def test_each_role_can_do_its_work(reel, roles, tmp_path):
     admin.load("events", tmp_path / "e.csv")
     pgreel("refresh", "--model", "svd", "--db", admin.url)
     admin.execute("CALL reel.upkeep()")
-    assert admin.forget("cat") == 1
+    assert roles["privacy"].value("SELECT reel.export_user('cat')")["events"]
+    assert roles["privacy"].forget("cat") == 1
     with pytest.raises(psycopg.errors.InsufficientPrivilege):
         admin.execute("SELECT reel.set_duties('t_serving', '{analysis}')")
 

@@ -1,4 +1,5 @@
 DROP FUNCTION IF EXISTS
+    reel_core.count_coviews,
     reel_core.derive_ratings, reel_core.fill_list, reel_core.fold_step, reel_core.open_gate,
     reel_core.parse_item_field, reel_core.revise_profile;
 

@@ -5,16 +5,10 @@ CREATE OR REPLACE PROCEDURE reel_core.index_audiences(this_version integer)
 LANGUAGE plpgsql AS $$
 DECLARE
     build constant reel_core.versions := reel_core.version(this_version);
-    max_history constant integer := (build.params ->> 'max_history')::integer;
 BEGIN
-    CREATE TEMP TABLE reel_baskets (item_keys integer[]) WITH (toast_tuple_target = 8160);
-    INSERT INTO pg_temp.reel_baskets
-    SELECT ARRAY(SELECT * FROM reel_core.basket(user_id, item_keys, ratings, rated_at, max_history))
-    FROM reel_core.training_profiles(build.as_of, build.study_id, build.fold);
+    INSERT INTO pg_temp.reel_baskets SELECT item_keys FROM reel_core.baskets_of(build);
 
     -- By row address and in its order, the baskets are read without an index, front to back.
-    CREATE TEMP TABLE reel_audiences (item_key integer, item_id text COLLATE "C", size float8,
-        baskets tid[]);
     INSERT INTO pg_temp.reel_audiences
     SELECT item_key, item_id, cardinality(baskets), baskets
     FROM (
@@ -22,18 +16,18 @@ BEGIN
         FROM (SELECT ctid AS basket, unnest(item_keys) AS item_key FROM pg_temp.reel_baskets) b
         GROUP BY item_key) a
     JOIN reel_core.items USING (item_key);
-    ALTER TABLE pg_temp.reel_audiences ADD PRIMARY KEY (item_key);
-    ANALYZE pg_temp.reel_audiences (item_key);
 END
 $$;
 
--- Eq. 8: c_ij, for the item whose audience these baskets are.
-CREATE OR REPLACE FUNCTION reel_core.count_coviews(audience tid[])
+-- Eq. 8: c_ij, for the item whose audience these baskets are; without any, they lie on the workers.
+CREATE OR REPLACE FUNCTION reel_core.count_coviews(item integer, audience tid[])
 RETURNS TABLE (item_key integer, coviews bigint)
 LANGUAGE sql STABLE AS $$
     SELECT other, count(*)
     FROM (SELECT unnest(item_keys) AS other FROM pg_temp.reel_baskets WHERE ctid = ANY (audience)) b
     GROUP BY other
+    UNION ALL
+    SELECT * FROM reel_core.count_on_shards(ARRAY[item]) WHERE audience IS NULL
 $$;
 
 -- Eq. 9: d_ij = c_ij / (c_ii^beta * c_jj^gamma + shrink). Ranking the rounded value lets both
@@ -66,7 +60,7 @@ BEGIN
             SELECT c.item_key, other.item_id,
                 reel_core.similarity(coviews, other.size, item.size, beta, gamma, shrink) AS inward,
                 reel_core.similarity(coviews, item.size, other.size, beta, gamma, shrink) AS outward
-            FROM reel_core.count_coviews(item.baskets) c, LATERAL (
+            FROM reel_core.count_coviews(item.item_key, item.baskets) c, LATERAL (
                 SELECT item_id, size FROM pg_temp.reel_audiences
                 WHERE item_key = c.item_key OFFSET 0
             ) other
