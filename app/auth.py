@@ -1,21 +1,40 @@
 """Keys. A blueprint made here has no route that answers without one."""
 
-from flask import request
+import psycopg
+from flask import Response, current_app, g, request
 from flask_openapi3 import APIBlueprint
 from werkzeug.datastructures import WWWAuthenticate
-from werkzeug.exceptions import Forbidden, Unauthorized
+from werkzeug.exceptions import Forbidden, HTTPException, Unauthorized
 
-from pgreel.app.pool import call, read
+from pgreel.app.pool import call
 from pgreel.app.problems import documented
 from pgreel.keys import Scope, digest
 
 
-def scope_of(key: str | None, *, may_lag: bool = False) -> Scope | None:
-    scope = key and (read if may_lag else call)("SELECT reel_core.key_scope(%s)", digest(key))
+def scope_of(key: str | None) -> Scope | None:
+    scope = key and call("SELECT reel_core.key_scope(%s)", digest(key))
     return Scope(scope) if scope else None
 
 
+def sent_key() -> str:
+    sent = request.authorization
+    return (sent.token or "") if sent and sent.type == "bearer" else ""
+
+
+def admit(scope: str | None, needed: Scope) -> None:
+    g.key_was_checked = True
+    if not scope:
+        raise Unauthorized(
+            "Send a valid key as `Authorization: Bearer KEY`. `pgreel key create` makes one.",
+            www_authenticate=WWWAuthenticate("bearer"),
+        )
+    if not Scope(scope).allows(needed):
+        raise Forbidden(f"This needs a key with the scope {needed}; yours has {scope}.")
+
+
 def guarded_blueprint(name: str, needed: Scope) -> APIBlueprint:
+    """Routes that only read have their key checked in their own call, which saves one. Any answer
+    for which that did not happen is held back until it has."""
     api = APIBlueprint(
         name,
         __name__,
@@ -26,14 +45,17 @@ def guarded_blueprint(name: str, needed: Scope) -> APIBlueprint:
 
     @api.before_request
     def check_key() -> None:
-        sent = request.authorization
-        key = sent.token if sent and sent.type == "bearer" else None
-        if not (scope := scope_of(key, may_lag=needed is Scope.READ)):
-            raise Unauthorized(
-                "Send a valid key as `Authorization: Bearer KEY`. `pgreel key create` makes one.",
-                www_authenticate=WWWAuthenticate("bearer"),
-            )
-        if not scope.allows(needed):
-            raise Forbidden(f"This needs a key with the scope {needed}; yours has {scope}.")
+        if needed is not Scope.READ or not sent_key():
+            admit(scope_of(sent_key()), needed)
+
+    @api.after_request
+    def check_key_at_last(response: Response) -> Response:
+        if "key_was_checked" in g or response.status_code >= 500:
+            return response
+        try:
+            admit(scope_of(sent_key()), needed)
+        except (HTTPException, psycopg.Error) as error:
+            return current_app.make_response(current_app.handle_user_exception(error))
+        return response
 
     return api

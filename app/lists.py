@@ -8,20 +8,12 @@ from flask import Response, current_app, request
 from pydantic import AwareDatetime, Field
 
 from pgreel.app import list_schemas
-from pgreel.app.auth import guarded_blueprint
+from pgreel.app.auth import admit, guarded_blueprint, sent_key
 from pgreel.app.pool import read
 from pgreel.app.queries import StrictQuery, Text
-from pgreel.keys import Scope
+from pgreel.keys import Scope, digest
 
 api = guarded_blueprint("lists", Scope.READ)
-
-ITEMS = "SELECT coalesce(array_to_json(array_agg(r)), '[]')::text FROM {} r"
-ROWS = """
-    SELECT coalesce(json_agg(json_build_object(
-        'row_name', row_name, 'title', row_title, 'items', items) ORDER BY row_rank), '[]')::text
-    FROM (SELECT row_name, row_title, row_rank,
-              jsonb_agg(to_jsonb(r) - 'row_name' - 'row_title' - 'row_rank' ORDER BY rank) AS items
-          FROM {} r GROUP BY 1, 2, 3) rows"""
 
 
 class ListQuery(StrictQuery):
@@ -58,51 +50,53 @@ class WhatsOnQuery(UserQuery):
 @api.get("/recommendations", responses={200: list_schemas.RecommendationList})
 def recommendations(query: RecommendationsQuery) -> Response:
     """The best titles that a user may watch and has not"""
-    return _answer("recommend", query, "user_id", "n", "model")
+    return _answer("recommendations", query)
 
 
 @api.get("/similar", responses={200: list_schemas.RecommendationList})
 def similar(query: SimilarQuery) -> Response:
     """The titles most like one item"""
-    return _answer("similar_items", query, "item_id", "n", "model")
+    return _answer("similar", query)
 
 
 @api.get("/whats-on", responses={200: list_schemas.TileList})
 def whats_on(query: WhatsOnQuery) -> Response:
     """The best programmes that are on now, next, or in a window"""
-    return _answer("whats_on", query, "user_id", "n")
+    return _answer("whats_on", query)
 
 
 @api.get("/continue-watching", responses={200: list_schemas.TileList})
 def continue_watching(query: UserQuery) -> Response:
     """What to resume, and next episodes"""
-    return _answer("continue_watching", query, "user_id", "n")
+    return _answer("continue_watching", query)
 
 
 @api.get("/home", responses={200: list_schemas.Home})
 def home(query: UserQuery) -> Response:
     """A whole screen, with up to n tiles in each row"""
-    return _answer("home", query, "user_id", "n")
+    return _answer("home", query)
 
 
-def _answer(function: str, query: ListQuery, *leading: str) -> Response:
-    """`leading` names the arguments before `at`. The other parameters are the context."""
-    context = query.model_dump(
-        mode="json", by_alias=True, exclude={*leading, "at"}, exclude_defaults=True
+def _answer(route: str, query: ListQuery) -> Response:
+    context = query.model_dump(mode="json", by_alias=True, exclude_unset=True, exclude={"n", "at"})
+    user_id, item_id = context.pop("user_id", None), context.pop("item_id", None)
+    model = context.pop("model", "auto")
+    scope, body, note = read(
+        "SELECT reel_core.answer(%s, %s, %s, %s, %s, %s, %s, %s)",
+        *(
+            digest(sent_key()),
+            route,
+            user_id,
+            item_id,
+            query.n,
+            model,
+            query.at,
+            json.dumps(context),
+        ),
     )
-    key, statement = ("rows", ROWS) if function == "home" else ("items", ITEMS)
-    user_id = getattr(query, "user_id", None)
-    rows = statement.format(f"reel.{function}({'%s, ' * len(leading)}coalesce(%s, now()), %s)")
-    body, note = read(
-        f"SELECT ARRAY[({rows}), reel_core.serving_note(%s, %s)::text]",
-        *(getattr(query, name) for name in leading),
-        query.at,
-        json.dumps(context),
-        user_id,
-        getattr(query, "model", "auto"),
-    )
+    admit(scope, Scope.READ)
+    key = "rows" if route == "home" else "items"
     answer = f'{{"request_id":"{uuid.uuid4()}","{key}":{body}}}\n'
     if request.method == "GET":
-        row_name = request.path.rpartition("/")[2].replace("-", "_")
-        current_app.extensions["impressions"].add(user_id, row_name, note, answer)
+        current_app.extensions["impressions"].add(user_id, route, note, answer)
     return Response(answer, mimetype="application/json", headers={"Cache-Control": "no-store"})

@@ -1,5 +1,6 @@
 """What all routes' parameters have in common."""
 
+from functools import cache
 from typing import Annotated, Any
 
 from flask import request
@@ -9,6 +10,12 @@ Text = Annotated[str, Field(min_length=1, max_length=256, pattern=r"^[^\x00]*$")
 
 
 class StrictQuery(BaseModel):
+    @classmethod
+    @cache
+    def model_json_schema(cls, *arguments: Any, **options: Any) -> dict[str, Any]:  # type: ignore[override]
+        """flask-openapi3 asks for it on every request, which would take longer than the list."""
+        return super().model_json_schema(*arguments, **options)
+
     @model_validator(mode="before")
     @classmethod
     def refuse_unknown_and_repeated(cls, values: Any) -> Any:

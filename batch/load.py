@@ -1,19 +1,23 @@
 """Load one file: COPY it to a stage, have the database check and store it, then fold."""
 
 import hashlib
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from psycopg import sql
+from psycopg.conninfo import make_conninfo
 from psycopg.types.json import Jsonb
 
 from pgreel.batch import staging
 from pgreel.batch.files import xmltv
 from pgreel.batch.files.options import Kind, LoadOptions
 from pgreel.batch.files.reader import open_source
-from pgreel.database import Connection, fetch_rows, fetch_value
+from pgreel.database import Connection, fetch_rows, fetch_value, open_connection
 from pgreel.errors import PgreelError
 
 Progress: TypeAlias = Callable[[str, float, float], None]  # stage, done, total
@@ -29,6 +33,7 @@ STAGE = {
     Kind.GUIDE: (staging.item_columns, staging.item_row),
 }
 REFUSALS_SHOWN = 10
+FOLD_MEANWHILE_FROM = 40_000  # records; fewer are stored in two batches at most
 
 
 @dataclass(frozen=True)
@@ -80,9 +85,10 @@ def load_file(
             Jsonb(asdict(options) | {"sha256": content}),
         )
     done = 0
-    while count := fetch_value(connection, "SELECT reel_core.continue_load(%s)", load_id):
-        done += count
-        progress("storing", done, staged)
+    with _folding_meanwhile(connection) if staged > FOLD_MEANWHILE_FROM else nullcontext():
+        while count := fetch_value(connection, "SELECT reel_core.continue_load(%s)", load_id):
+            done += count
+            progress("storing", done, staged)
     fold(connection, progress)
 
     (totals,) = fetch_rows(
@@ -161,6 +167,25 @@ def _stage(
                     progress("reading", source.lines.bytes_read(), size)
     progress("reading", size, size)
     return count, sorted(source.columns.ignored)
+
+
+@contextmanager
+def _folding_meanwhile(connection: Connection) -> Iterator[None]:
+    """Events are stored in order of user, so a second backend can rate those who are done."""
+    stored = threading.Event()
+    url = make_conninfo(connection.info.dsn, password=connection.info.password or None)
+
+    def keep_folding() -> None:
+        with open_connection(url) as second:
+            while not stored.wait(0.2):
+                fold(second)
+
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(keep_folding)  # what it fails at is still pending afterwards
+        try:
+            yield
+        finally:
+            stored.set()
 
 
 def fold(connection: Connection, progress: Progress = silently) -> None:

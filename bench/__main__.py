@@ -3,12 +3,12 @@
 import typer
 
 from bench.live import guide, screens
-from bench.neighbours import neighbours
 from bench.realtime import million, throughput
 from bench.replay import replay
 from bench.reports import reports
+from bench.suite import compare
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in neighbours, throughput, million, replay, guide, screens, reports:
+for command in compare, throughput, million, replay, guide, screens, reports:
     cli.command()(command)
 cli()

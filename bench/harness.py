@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +20,23 @@ from pgreel.embedded.server import EmbeddedServer
 from pgreel.install import install
 
 Log: TypeAlias = NDArray[np.int64]  # a row for each view: user, item, Unix time
+
+
+class Row(NamedTuple):
+    work: str
+    seconds: float
+    peer: str
+    peer_seconds: float
+    megabytes: float | None = None
+
+    def __str__(self) -> str:
+        own, other = (
+            f"{s:.1f} s" if s >= 0.1 else f"{s * 1000:.2f} ms"
+            for s in (self.seconds, self.peer_seconds)
+        )
+        peak = f"; peak {self.megabytes:.0f} MB" if self.megabytes else ""
+        ratio = self.peer_seconds / self.seconds
+        return f"{self.work}: {own}; {self.peer}: {other}; {ratio:.2f} times as fast{peak}"
 
 
 @contextmanager

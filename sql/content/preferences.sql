@@ -7,7 +7,7 @@ DECLARE
     list text;
     names text[];
 BEGIN
-    PERFORM reel_core.check_consent(viewer);
+    PERFORM reel_core.check_id('user_id', viewer);
     PERFORM reel_core.check_keys(set_preferences.preferences, lists, 'preference');
     -- The household's row makes two calls for one user take turns.
     INSERT INTO reel_core.households AS h (user_id) VALUES (viewer)
@@ -19,6 +19,7 @@ BEGIN
             PERFORM reel_core.reject(
                 format('%s may have up to 100 names of up to 200 characters', list), 'Send fewer.');
         END IF;
+        PERFORM reel_core.check_consent(viewer) WHERE names <> '{}';
         DELETE FROM reel_core.preferences WHERE user_id = viewer AND field = list;
         INSERT INTO reel_core.preferences (user_id, field, value, term)
         SELECT viewer, list, name, reel_core.name_term(left(list, -1), name)

@@ -9,10 +9,11 @@ LANGUAGE sql STABLE AS $$
     SELECT duty, unnest(routines::regproc[])
     FROM (VALUES
         ('serving', '{reel.recommend, reel.similar_items, reel.whats_on, reel.continue_watching,
-            reel.home, reel.arm, reel.log_impressions, reel_core.serving_note, reel_core.log_answers,
+            reel.home, reel.arm, reel.log_impressions, reel_core.answer, reel_core.log_answers,
             reel_core.key_scope, reel_core.schema_revision}'),
         ('ingest', '{reel.record_events, reel.upsert_items, reel.load_guide, reel.upsert_channels,
-            reel.withdraw_item, reel.set_household, reel.set_preferences, reel.set_consent,
+            reel.withdraw_item, reel.restore_item, reel.set_household,
+            reel.set_preferences, reel.set_consent,
             reel.dismiss, reel_core.record_json_events, reel_core.upsert_json_items,
             reel_core.load_json_guide, reel_core.upsert_json_channels, reel_core.key_scope,
             reel_core.schema_revision}'),

@@ -16,6 +16,10 @@ FROM reel_core.schedule s, LATERAL (
     WHERE runner IS NOT NULL AND greatest(last_at, set_at) < now() - every) late
 
 UNION ALL
+SELECT 'retention', 'ok', format('events before %s are trimmed, and refused', refused_before), NULL
+FROM reel_core.retention
+
+UNION ALL
 SELECT 'worker presence',
     CASE WHEN began_at < now() - interval '2 minutes' AND (reel_core.setting('worker')::boolean
         OR (SELECT runner FROM reel_core.schedule) = 'worker') THEN 'warning' ELSE 'ok' END,

@@ -31,4 +31,11 @@ LANGUAGE sql AS $$ SELECT pg_try_advisory_xact_lock(1919247724, reel_core.lock_k
 
 -- Takes the events lock alone. Writers queue behind that wait, so it gives up soon.
 CREATE OR REPLACE FUNCTION reel_core.wait_briefly_for_writers() RETURNS void
-LANGUAGE sql SET lock_timeout = '3s' AS $$ SELECT reel_core.lock('events') $$;
+LANGUAGE plpgsql SET lock_timeout = '3s' AS $$
+BEGIN
+    PERFORM reel_core.lock('events');
+EXCEPTION WHEN lock_not_available THEN
+    RAISE EXCEPTION 'a transaction that has recorded events or items is still open'
+    USING ERRCODE = 'lock_not_available', HINT = 'Try again once it has ended; see pg_stat_activity.';
+END
+$$;

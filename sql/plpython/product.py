@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import scipy.sparse
+from scipy.sparse._sparsetools import csr_scale_rows
 
 from pgreel.sql.plpython.blocks import DenseBlock, SparseBlock, most_rows
 from pgreel.sql.plpython.transfer import Array, Matrix
@@ -65,7 +66,10 @@ class Product:
         for part in split(sizes, self._block_size, int(bounds[0])):  # a hit's row takes several
             terms = self._right[left.indices[part]]
             if left.dtype.kind == "f":  # counts have only ones
-                terms.data *= np.repeat(left.data[part], np.diff(terms.indptr))
+                # The public way, through np.repeat, takes as long as all the rest.
+                csr_scale_rows(
+                    *terms.shape, terms.indptr, terms.indices, terms.data, left.data[part]
+                )
             starts = terms.indptr[np.clip(bounds, part.start, part.stop) - part.start]
             shape = (height, self._width)
             summed = scipy.sparse.csr_matrix((terms.data, terms.indices, starts), shape).toarray()

@@ -13,14 +13,16 @@ BEGIN
         (SELECT to_jsonb(h) - 'user_id' FROM reel_core.households h WHERE h.user_id = viewer),
         'refusals', ARRAY(
             SELECT record FROM reel_core.refusals
-            WHERE kind = 'event' AND record ->> 'user_id' = viewer));
+            WHERE kind = 'event' AND EXISTS (
+                SELECT FROM jsonb_each_text(CASE WHEN jsonb_typeof(record) = 'object' THEN record END)
+                WHERE key ~* '^user.?id$' AND value = viewer)));
     FOREACH name IN ARRAY '{events, ratings, preferences, impressions}'::text[] LOOP
         EXECUTE format('SELECT jsonb_agg(jsonb_strip_nulls(to_jsonb(r) - ''user_id'')) '
             'FROM reel.%I r WHERE user_id = $1', name) INTO part USING viewer;
         exported := exported || jsonb_build_object(name, coalesce(part, '[]'));
     END LOOP;
     -- These know items only by key.
-    FOREACH name IN ARRAY '{live_views, summaries, dismissals}'::text[] LOOP
+    FOREACH name IN ARRAY '{live_views, summaries, places, dismissals}'::text[] LOOP
         EXECUTE format('SELECT jsonb_agg(jsonb_strip_nulls(to_jsonb(r) || jsonb_build_object('
             '''item_id'', item_id)) - ''{user_id, item_key, title_key, strand, digest}''::text[]) '
             'FROM reel_core.%I r JOIN reel_core.items i ON i.item_key = r.%I WHERE user_id = $1',

@@ -38,11 +38,14 @@ $$;
 
 -- Refuses, and keeps no trace of, the events of users who have not consented or have been erased
 -- since, and those older than what has been trimmed.
-CREATE OR REPLACE FUNCTION reel_core.screen_events(batch reel_core.parsed_event[])
+CREATE OR REPLACE FUNCTION reel_core.screen_events(batch reel_core.parsed_event[], this_load integer)
 RETURNS reel_core.parsed_event[]
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    horizon constant timestamptz := (SELECT refused_before FROM reel_core.retention);
+    horizon constant timestamptz := (
+        -- An attached table's events are never trimmed, and its rows may change at any age.
+        SELECT refused_before FROM reel_core.retention WHERE NOT EXISTS (
+            SELECT FROM reel_core.loads WHERE load_id = this_load AND kind = 'attached'));
     about_users constant boolean := reel_core.requires_opt_in()
         OR EXISTS (SELECT FROM reel_core.forgotten_users) OR EXISTS (SELECT FROM reel_core.consents);
 BEGIN
@@ -53,7 +56,7 @@ BEGIN
         SELECT CASE WHEN objection IS NULL THEN e ELSE jsonb_populate_record(
             NULL::reel_core.parsed_event, jsonb_build_object('line', e.line, 'cause', objection)) END
         FROM unnest(batch) e, LATERAL (
-            SELECT CASE WHEN e.at < horizon THEN 'it is older than the retention period'
+            SELECT CASE WHEN e.at < horizon THEN format('events before %s have been trimmed', horizon)
                 WHEN NOT about_users THEN NULL
                 WHEN e.user_id IS NOT NULL THEN reel_core.objection_to_storing(e.user_id, e.at)
                 ELSE (SELECT 'it cannot be read, and may name a user whose data must not be kept'

@@ -40,8 +40,13 @@ DECLARE
     script constant text := reel_core.cron_script(nightly_at, is_local);
     home regnamespace := (SELECT extnamespace FROM pg_extension WHERE extname = 'dblink');
     borrowed constant boolean := home IS NULL;
+    last_role constant text := (SELECT set_by FROM reel_core.schedule WHERE runner = 'pg_cron');
+    detail text;
 BEGIN
-    IF is_local THEN
+    IF last_role <> current_user AND current_setting('is_superuser') = 'off' THEN
+        PERFORM reel_core.reject(format('the jobs in pg_cron belong to the role %s', last_role),
+            'Call this as that role, or as a superuser.');
+    ELSIF is_local THEN
         EXECUTE script;
         RETURN true;
     ELSIF cron_connection IS NULL AND current_setting('cron.database_name', true) IS NULL THEN
@@ -66,7 +71,8 @@ BEGIN
 EXCEPTION WHEN insufficient_privilege OR connection_exception OR sql_routine_exception
     OR feature_not_supported OR undefined_file OR invalid_schema_name OR undefined_table
 THEN
-    RAISE EXCEPTION 'pg_cron cannot be reached: %', SQLERRM USING ERRCODE = SQLSTATE, HINT =
+    GET STACKED DIAGNOSTICS detail = PG_EXCEPTION_DETAIL;
+    RAISE EXCEPTION 'pg_cron cannot be reached: % %', SQLERRM, detail USING ERRCODE = SQLSTATE, HINT =
         'It needs CREATE EXTENSION pg_cron and USAGE on schema cron, and from another database, dblink '
         'and a cron_connection. Or give by_hand => true, and run this in its database: ' || script;
 END
@@ -87,7 +93,8 @@ BEGIN
         in_cron := reel_core.tell_cron(nightly_at, cron_connection);
     END IF;
     UPDATE reel_core.schedule
-    SET runner = CASE WHEN in_cron THEN 'pg_cron' ELSE 'worker' END, nightly_at = $1, set_at = now();
+    SET runner = CASE WHEN in_cron THEN 'pg_cron' ELSE 'worker' END, nightly_at = $1, set_at = now(),
+        set_by = current_user;
     IF NOT in_cron THEN
         RAISE NOTICE 'there is no pg_cron, so pgreel worker keeps the schedule';
     END IF;

@@ -6,6 +6,27 @@ LANGUAGE sql AS $$
     ON CONFLICT (only_row) DO UPDATE SET refused_before = greatest(r.refused_before, horizon);
 $$;
 
+CREATE OR REPLACE FUNCTION reel_core.keep_places(
+    after_user text, last_user text, horizon timestamptz, attached integer[]
+) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO reel_core.places (at, item_key, seconds, position, is_whole, user_id)
+    SELECT played_at, item_key, CASE WHEN NOT is_placed THEN p.position END,
+        CASE WHEN is_placed THEN p.position END, is_whole, user_id
+    FROM (SELECT user_id, item_key AS key FROM reel_core.events
+          WHERE user_id > after_user AND user_id <= last_user AND at < horizon AND type = 'play'
+              AND load_id <> ALL (attached)
+          UNION
+          SELECT user_id, item_key FROM reel_core.live_views
+          WHERE user_id > after_user AND user_id <= last_user AND at < horizon) ending,
+        LATERAL (SELECT i FROM reel_core.items i WHERE i.item_key = key OFFSET 0) item,
+        reel_core.progress(user_id, i, '-infinity', horizon) p
+    ON CONFLICT (user_id, item_key) DO UPDATE SET at = excluded.at, seconds = excluded.seconds,
+        position = excluded.position, is_whole = excluded.is_whole;
+END
+$$;
+
 -- Sums up and deletes the old events of the next users, and returns the last of these. An attached
 -- table's events stay as long as its rows do. So does a sitting that goes on after the horizon.
 CREATE OR REPLACE FUNCTION reel_core.trim_events(after_user text) RETURNS text
@@ -24,6 +45,7 @@ BEGIN
     SELECT max(user_id) INTO last_user FROM (
         SELECT user_id FROM reel_core.events WHERE user_id > first_user
         ORDER BY user_id LIMIT 50000) next_events;
+    PERFORM reel_core.keep_places(first_user, last_user, horizon, attached);
 
     WITH old_events AS (
         DELETE FROM reel_core.events e
@@ -50,8 +72,6 @@ BEGIN
     SELECT ARRAY(
         SELECT (min(at), item_key, type, CASE WHEN playback_id IS NULL THEN max(seconds)
                 ELSE coalesce(max(seconds), 0) END,
-            (array_agg(position ORDER BY at DESC, seconds DESC NULLS LAST)
-                FILTER (WHERE position IS NOT NULL))[1],
             max(rating), NULL, NULL, user_id,
             -- As opinions of the same instant are ordered.
             convert_to(coalesce(max(event_id), ''), 'UTF8') || '\x00'::bytea
@@ -60,7 +80,7 @@ BEGIN
         GROUP BY user_id, item_key, type, playback_id,
             CASE WHEN type <> 'play' OR playback_id IS NULL THEN digest END
         UNION ALL
-        SELECT (at, item_key, 'play', seconds, NULL, NULL, length, NULL, user_id, NULL)
+        SELECT (at, item_key, 'play', seconds, NULL, length, NULL, user_id, NULL)
             ::reel_core.summaries
         FROM old_views)
     INTO trimmed;
@@ -89,7 +109,6 @@ BEGIN
     SELECT ARRAY(
         SELECT (max(at), item_key, (array_agg(type ORDER BY at DESC, digest DESC))[1],
             sum(seconds::float8) FILTER (WHERE type = 'play'),
-            (array_agg(position ORDER BY at DESC))[1],
             (array_agg(rating ORDER BY at DESC, digest DESC))[1], max(length), zaps, user_id,
             CASE WHEN is_opinion THEN (array_agg(digest ORDER BY at DESC, digest DESC))[1]
                     || int2send(reel_core.slot_bit(at, clock))

@@ -15,13 +15,21 @@ DECLARE
     horizon constant timestamptz := at - reel_core.setting('event_retention')::interval;
     after_user constant text := nullif(substr(resume_after, 2), '');
 BEGIN
-    CASE coalesce(left(resume_after, 1), 'start')
-    WHEN 'start' THEN
+    CASE coalesce(left(resume_after, 1), 'w')
+    WHEN 'w' THEN  -- waits for open writers, for half an hour; what follows counts the tries
         IF horizon IS NULL THEN
             RETURN 'i';
         END IF;
-        PERFORM reel_core.refuse_events_before(horizon);
-        RETURN 'f';
+        BEGIN
+            PERFORM reel_core.refuse_events_before(horizon);
+            RETURN 'f';
+        EXCEPTION WHEN lock_not_available THEN
+            IF length(after_user) >= 60 THEN
+                RAISE;
+            END IF;
+            PERFORM pg_sleep(least(30, 2 ^ coalesce(length(resume_after), 0)));
+            RETURN coalesce(resume_after, 'w') || '.';
+        END;
     WHEN 'f' THEN  -- old live events must be cut into programmes before they go
         RETURN coalesce('f' || reel_core.fold(after_user), 'e');
     WHEN 'e' THEN

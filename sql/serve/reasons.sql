@@ -40,6 +40,28 @@ LANGUAGE sql IMMUTABLE AS $$
     SELECT CASE WHEN promoted THEN 'Promoted' || coalesce('. ' || reason, '') ELSE reason END
 $$;
 
+-- For each pick of one personal model, the nameable item that adds most to it.
+CREATE OR REPLACE FUNCTION reel_core.supporters(
+    link reel_core.link, picks reel_core.pick[], nameable reel_core.profiles, gate reel_core.gate,
+    OUT item_ids text[], OUT names text[]
+)
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    SELECT array_agg(because.item_id), array_agg(because.name) INTO item_ids, names
+    FROM unnest(picks) pick LEFT JOIN LATERAL (
+        SELECT item_id, name
+        FROM (
+            SELECT i.item_id, i.name, s.weight
+            FROM (SELECT * FROM reel_core.support(link, nameable, pick.item_key)
+                  WHERE pick.source = link.model ORDER BY weight DESC) s,
+                LATERAL (SELECT item_id, reel_core.name_for_reason(i, gate) AS name
+                         FROM reel_core.items i WHERE item_key = s.item_key OFFSET 0) i
+            WHERE i.name IS NOT NULL
+            ORDER BY s.weight DESC FETCH FIRST 1 ROW WITH TIES) heaviest
+        ORDER BY item_id LIMIT 1) because ON true;
+END
+$$;
+
 -- Turns picks into rows. A personal pick names the `seed` item, or else the watched item that
 -- weighs most for it; any other gives its model's own reason.
 CREATE OR REPLACE FUNCTION reel_core.explain(
@@ -49,47 +71,49 @@ CREATE OR REPLACE FUNCTION reel_core.explain(
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     nameable reel_core.profiles;
-    model reel_core.link;
+    link reel_core.link;
     pick reel_core.pick;
-    support reel_core.candidates := (ARRAY[seed], ARRAY[1]::real[]);
-    because record;
-    result reel.recommendation;
+    supporter_ids text[];
+    names text[];
+    reasons text[] := array_fill(NULL::text, ARRAY[cardinality(picks)]);
+    item_ids text[] := reasons;
+    place integer := 0;
 BEGIN
-    IF seed IS NULL THEN
-        nameable := reel_core.nameable_part(profile, gate.at);
-    END IF;
+    FOREACH link IN ARRAY chain LOOP
+        names := NULL;
+        place := 0;
+        FOREACH pick IN ARRAY picks LOOP
+            place := place + 1;
+            CONTINUE WHEN pick.source IS DISTINCT FROM link.model OR reasons[place] IS NOT NULL;
+            reasons[place] := link.reason;
+            CONTINUE WHEN link.scorer NOT IN ('votes', 'vectors', 'pairs');
+            IF names IS NULL AND seed IS NULL THEN
+                IF nameable.item_keys IS NULL THEN
+                    nameable := reel_core.nameable_part(profile, gate.at);
+                END IF;
+                SELECT * INTO supporter_ids, names
+                FROM reel_core.supporters(link, picks, nameable, gate);
+            ELSIF names IS NULL THEN
+                SELECT array_fill(item_id, ARRAY[cardinality(picks)]),
+                    array_fill(reel_core.name_for_reason(i, gate), ARRAY[cardinality(picks)])
+                INTO supporter_ids, names FROM reel_core.items i WHERE item_key = seed;
+            END IF;
+            IF names[place] IS NOT NULL THEN
+                item_ids[place] := supporter_ids[place];
+                reasons[place] := CASE WHEN seed IS NULL THEN 'Because you watched '
+                    ELSE 'Similar to ' END || names[place];
+            END IF;
+        END LOOP;
+    END LOOP;
+
+    place := 0;
     FOREACH pick IN ARRAY picks LOOP
-        IF model.model IS DISTINCT FROM pick.source THEN
-            SELECT * INTO model FROM unnest(chain) link WHERE link.model = pick.source;
-        END IF;
-        result := (coalesce(result.rank, 0) + 1, pick.item_id, pick.title, pick.score, pick.source,
-            coalesce(model.reason, CASE pick.source WHEN 'preferences'
-                THEN 'Matches your preferences' ELSE 'From the catalogue' END),
-            NULL::text, pick.promoted);
-        IF model.scorer IN ('votes', 'vectors', 'pairs') THEN
-            IF seed IS NULL THEN
-                EXECUTE format('SELECT * FROM reel_core.%I($1, $2, $3)', model.scorer || '_support')
-                INTO support USING model, nameable, pick.item_key;
-            END IF;
-            SELECT item_id, name INTO because
-            FROM (
-                SELECT i.item_id, i.name, s.weight
-                FROM (SELECT unnest(support.item_keys) AS key, unnest(support.scores) AS weight
-                      ORDER BY weight DESC) s,
-                    LATERAL (SELECT item_id, reel_core.name_for_reason(i, gate) AS name
-                             FROM reel_core.items i WHERE item_key = s.key OFFSET 0) i
-                WHERE i.name IS NOT NULL
-                ORDER BY s.weight DESC FETCH FIRST 1 ROW WITH TIES) heaviest
-            ORDER BY item_id LIMIT 1;
-            IF FOUND THEN
-                result.because_item_id := because.item_id;
-                result.reason := CASE WHEN seed IS NULL THEN 'Because you watched '
-                    ELSE 'Similar to ' END || because.name;
-            END IF;
-        END IF;
-        result.reason := reel_core.with_promotion(
-            CASE WHEN pick.source <> 'rule' THEN result.reason END, pick.promoted);
-        RETURN NEXT result;
+        place := place + 1;
+        RETURN NEXT (place, pick.item_id, pick.title, pick.score, pick.source,
+            reel_core.with_promotion(coalesce(reasons[place], CASE pick.source
+                WHEN 'preferences' THEN 'Matches your preferences'
+                WHEN 'catalogue' THEN 'From the catalogue' END), pick.promoted),
+            item_ids[place], pick.promoted)::reel.recommendation;
     END LOOP;
 END
 $$;

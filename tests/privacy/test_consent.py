@@ -50,7 +50,7 @@ def test_an_export_has_all_of_a_user_and_nothing_of_others(reel):
     exported = json.loads(pgreel("export", "ann", "--db", reel.url).stdout)
     assert {name: len(part) for name, part in exported.items() if isinstance(part, list)} == {
         **dict.fromkeys(["preferences", "impressions", "live_views", "dismissals", "refusals"], 1),
-        **{"events": 2, "ratings": 2, "summaries": 0},
+        **{"events": 2, "ratings": 2, "summaries": 0, "places": 0},
     }
     assert exported["household"]["max_age"] == 12
     assert "bob" not in str(exported)

@@ -13,7 +13,7 @@ LISTS = {"recommend", "similar_items", "whats_on", "continue_watching", "home", 
 REPORTS = {"empirical_recall", "funnel", "experiment_report"}
 WRITES = {
     *["record_events", "upsert_items", "load_guide", "upsert_channels", "withdraw_item"],
-    *["set_household", "set_preferences", "set_consent", "dismiss"],
+    *["set_household", "set_preferences", "set_consent", "dismiss", "restore_item"],
 }
 ROUTINES = {
     "serving": LISTS | {"log_impressions"},

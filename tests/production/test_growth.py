@@ -28,7 +28,12 @@ def random_event(chance, number):
     if chance.random() < 0.15:
         return stay(user, "one", at, chance.choice([3, 40, 200]))
     kinds = [{}, {"type": "purchase"}, {"type": "dislike"}, {"rating": 3.5}, {"seconds": 20}]
-    kinds += [{"seconds": 200}, {"seconds": 1500}, {"seconds": 900, "playback_id": f"p{number}"}]
+    kinds += [
+        {"seconds": 100, "position": chance.randrange(2400)},
+        {"seconds": 200},
+        {"seconds": 1500},
+        {"seconds": 900, "playback_id": f"p{number}"},
+    ]
     return event(user, chance.choice(["f", "g", "c", "e1", "e2"]), hour(at), **chance.choice(kinds))
 
 
@@ -52,6 +57,10 @@ def test_ratings_survive_trimming_replays_and_later_changes(reel, hosted, seed):
             database.record(*(event(f"u{u}", "f", hour(24 * day), seconds=400) for u in range(3)))
             database.upsert({"item_id": "g", "runtime_minutes": day * 3})
         assert reel.rows(ALL_OF_A_RATING) == hosted.rows(ALL_OF_A_RATING)
+        for user in "u0", "u1", "u2", "u3":
+            assert reel.screen("continue_watching", user) == hosted.screen(
+                "continue_watching", user
+            )
     assert reel.count("reel.events") == 3
     reel.forget("u0")
     assert reel.count("reel_core.summaries WHERE user_id = 'u0'") == 0
@@ -66,12 +75,15 @@ def test_a_viewers_place_and_an_attached_table_outlast_the_retention(reel):
     )
     reel.record(
         event("ann", "e1", hour(1), seconds=2400),
-        event("bob", "e1", hour(1), seconds=600, position=700),
+        event("bob", "e1", hour(1), seconds=90, position=700),
     )
     reel.execute(f"""CREATE TABLE own AS SELECT 'cat' AS u, 'e1' AS i, '{hour(1)}' AS t;
         SELECT reel.attach('own', '{{"user_id": "u", "item_id": "i", "at": "t"}}')""")
     reel.configure("operator", event_retention="7 days")
     reel.execute("CALL reel.upkeep()")
+    reel.execute("UPDATE own SET i = 'e2'")
+    reel.refresh()
+    assert ("cat", "s") in reel.ratings()
     reel.execute("DELETE FROM own")
     reel.refresh()
     assert reel.count("reel.events") == 0 and ("cat", "s") not in reel.ratings()

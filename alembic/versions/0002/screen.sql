@@ -71,7 +71,9 @@ CREATE TYPE reel_core.placing AS (place integer, promoted boolean);
 
 -- Where a user stands in one film, clip or episode.
 CREATE TYPE reel_core.progress AS (
-    item_key integer, played_at timestamptz, position real, finished boolean
+    item_key integer, played_at timestamptz, position real, finished boolean,
+    is_placed boolean,  -- by a reported position, not only by the time watched
+    is_whole boolean  -- what was played last told neither
 );
 
 CREATE TYPE reel.verdict AS (shown boolean, rank integer, source text, causes text[]);

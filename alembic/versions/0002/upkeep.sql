@@ -2,7 +2,8 @@ CREATE TABLE reel_core.schedule (
     only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),
     runner text CHECK (runner IN ('worker', 'pg_cron')),  -- null after reel.unschedule
     nightly_at time NOT NULL,  -- in UTC, the one zone that every pg_cron knows
-    set_at timestamptz NOT NULL
+    set_at timestamptz NOT NULL,
+    set_by text  -- pg_cron shows each role only its own jobs
 );
 INSERT INTO reel_core.schedule VALUES (true, 'worker', '04:30', now());
 
@@ -28,7 +29,6 @@ CREATE TABLE reel_core.summaries (
     item_key integer NOT NULL,
     type reel_core.event_type NOT NULL,
     seconds real,
-    position real,
     rating real,
     length real,
     is_zapping boolean NOT NULL,
@@ -37,3 +37,14 @@ CREATE TABLE reel_core.summaries (
     PRIMARY KEY (user_id, item_key, digest)
 );
 CREATE INDEX ON reel_core.summaries (item_key) WHERE item_key <> 0;
+
+-- What continue watching still needs of them: all the plays of an item as one sitting.
+CREATE TABLE reel_core.places (
+    at timestamptz NOT NULL,
+    item_key integer NOT NULL,
+    seconds real,
+    position real,
+    is_whole boolean NOT NULL,
+    user_id text COLLATE "C" NOT NULL,
+    PRIMARY KEY (user_id, item_key)
+);

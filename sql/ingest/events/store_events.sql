@@ -12,7 +12,7 @@ DECLARE
     stored bigint;
 BEGIN
     PERFORM reel_core.lock_shared('events');
-    batch := reel_core.screen_events(batch);
+    batch := reel_core.screen_events(batch, this_load);
     refused := ARRAY(
         SELECT (line, cause, record)::reel_core.refusal FROM unnest(batch) WHERE cause IS NOT NULL);
     PERFORM reel_core.create_items(

@@ -1,5 +1,5 @@
--- What a shared box watches at this time of day: the items like its ten newest favourites of the
--- slot. The part counts as far as the box's titles resemble those of their own side, in or outside
+-- What a shared box watches at this time of day: the 30 items most like each of its ten newest
+-- favourites of the slot. The part counts as far as the box's titles resemble those of their own side, in or outside
 -- the slot, more than those across. A box with one taste at all hours so keeps its usual list.
 CREATE OR REPLACE FUNCTION reel_core.slot_part(
     link reel_core.link, profile reel_core.profiles, at timestamptz, weight float8
@@ -38,8 +38,8 @@ BEGIN
 
     RETURN (
         WITH entries AS (
-            SELECT place <= n AS in_slot, unnest(s.item_keys) AS key,
-                unnest(s.scores)::float8 AS score
+            SELECT place <= n AS in_slot, unnest(s.item_keys[:30]) AS key,
+                unnest(s.scores[:30])::float8 AS score
             FROM unnest(inside || outside) WITH ORDINALITY AS favourites (watched, place),
                 LATERAL (SELECT item_keys, scores FROM reel_core.similar_lists
                          WHERE version = link.weights_of AND item_key = watched OFFSET 0) s

@@ -40,20 +40,3 @@ LANGUAGE sql STABLE AS $$
                      WHERE version = link.weights_of AND item_key = w.watched OFFSET 0) s) spread
     GROUP BY key
 $$;
-
--- Those of a list's items that the profile has rated, each with what it adds to a score.
-CREATE OR REPLACE FUNCTION reel_core.rated_among(
-    item_keys integer[], weights real[], profile reel_core.profiles
-) RETURNS reel_core.candidates
-LANGUAGE plpgsql STABLE AS $$
-BEGIN
-    RETURN (
-        SELECT (array_agg(key), array_agg((weight * (profile.ratings[place] - 2.5))::real))
-            ::reel_core.candidates
-        FROM (
-            -- Keys are in order, so width_bucket is a binary search.
-            SELECT key, weight, width_bucket(key, profile.item_keys) AS place
-            FROM (SELECT unnest(item_keys) AS key, unnest(weights) AS weight) listed) found
-        WHERE profile.item_keys[place] = key AND weight > 0);
-END
-$$;

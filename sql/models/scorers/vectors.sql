@@ -94,14 +94,3 @@ BEGIN
     RETURN reel_core.rescore(link, taste, promising);
 END
 $$;
-
-CREATE OR REPLACE FUNCTION reel_core.vectors_support(
-    link reel_core.link, profile reel_core.profiles, candidate integer
-) RETURNS reel_core.candidates
-LANGUAGE plpgsql STABLE AS $$
-BEGIN
-    RETURN (
-        SELECT reel_core.rated_among(item_keys, scores, profile) FROM reel_core.similar_lists
-        WHERE version = link.weights_of AND item_key = candidate);
-END
-$$;

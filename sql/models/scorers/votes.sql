@@ -19,14 +19,3 @@ BEGIN
         FROM totals WHERE score > 1e-30);  -- positive, and within the range of a real
 END
 $$;
-
-CREATE OR REPLACE FUNCTION reel_core.votes_support(
-    link reel_core.link, profile reel_core.profiles, candidate integer
-) RETURNS reel_core.candidates
-LANGUAGE plpgsql STABLE AS $$
-BEGIN
-    RETURN (
-        SELECT reel_core.rated_among(item_keys, scores, profile) FROM reel_core.neighbours
-        WHERE version = link.weights_of AND item_key = candidate);
-END
-$$;

@@ -74,9 +74,12 @@ BEGIN
                  ORDER BY at DESC NULLS LAST LIMIT 1000)
                 UNION ALL
                 SELECT (SELECT title_key FROM reel_core.items WHERE item_key = e.item_key), max(at)
-                FROM (SELECT item_key, at FROM reel_core.events
-                      WHERE user_id = profile.user_id AND position IS NOT NULL
-                      ORDER BY at DESC LIMIT 200) e
+                FROM ((SELECT item_key, at FROM reel_core.events
+                       WHERE user_id = profile.user_id AND position IS NOT NULL
+                       ORDER BY at DESC LIMIT 200)
+                      UNION ALL
+                      SELECT item_key, at FROM reel_core.places
+                      WHERE user_id = profile.user_id AND position IS NOT NULL) e
                 GROUP BY item_key) recent
             GROUP BY key) titles,
             LATERAL (SELECT item_id FROM reel_core.items

@@ -2,14 +2,17 @@
 -- time: at the last reported position, plus the time watched after it. Nine tenths finish it; of an
 -- episode without a position, four fifths, since titles and credits are skipped. So do four fifths
 -- watched live, a play that tells neither time nor position, and, without a runtime, no position.
-CREATE OR REPLACE FUNCTION reel_core.progress(viewer text, item reel_core.items, since timestamptz)
+CREATE OR REPLACE FUNCTION reel_core.progress(
+    viewer text, item reel_core.items, since timestamptz, until timestamptz
+)
 RETURNS SETOF reel_core.progress
 LANGUAGE sql STABLE AS $$
     SELECT item.item_key, max(at), reached + watched,
-        coalesce(bool_or(is_whole AND (at >= last_timed_at) IS NOT FALSE), false) OR coalesce(
+        bool_or(is_whole AND (at >= last_timed_at) IS NOT FALSE) OR coalesce(
             reached + watched >= 60 * item.runtime_minutes
                 * CASE WHEN placed_at IS NULL AND item.series_key IS NOT NULL THEN 0.8 ELSE 0.9 END,
-            placed_at IS NULL)
+            placed_at IS NULL),
+        placed_at IS NOT NULL, bool_or(is_whole AND (at >= last_timed_at) IS NOT FALSE)
     FROM (
         SELECT *, coalesce(max(position) FILTER (WHERE at = placed_at) OVER (), 0) AS reached,
             coalesce(sum(seconds) FILTER (WHERE (at > placed_at) IS NOT FALSE) OVER (), 0) AS watched
@@ -23,17 +26,14 @@ LANGUAGE sql STABLE AS $$
                     playback_id IS NULL AND count(seconds) + count(position) = 0 AS is_whole
                 FROM reel_core.events
                 WHERE user_id = viewer AND item_key = item.item_key AND type = 'play'
-                    AND (at >= since) IS NOT FALSE
+                    AND coalesce(at >= since AND at < until, until = 'infinity')
                 GROUP BY playback_id, CASE WHEN playback_id IS NULL THEN digest END
                 UNION ALL
-                SELECT at, seconds, position, position IS NULL AND coalesce(seconds >= 0.8 * length,
-                    seconds IS NULL)
-                FROM reel_core.summaries
-                WHERE user_id = viewer AND item_key = item.item_key AND type = 'play' AND at >= since
-                    AND (NOT is_zapping OR position IS NOT NULL)
+                SELECT at, seconds, position, is_whole FROM reel_core.places
+                WHERE user_id = viewer AND item_key = item.item_key AND at >= since
                 UNION ALL
                 SELECT max(at), NULL, NULL, true FROM reel_core.live_views
-                WHERE item_key = item.item_key AND user_id = viewer AND at >= since
+                WHERE item_key = item.item_key AND user_id = viewer AND at >= since AND at < until
                 HAVING sum(seconds) >= 0.8 * min(length)) sittings
             WHERE is_whole OR greatest(seconds, position) >= least(60, 30 * item.runtime_minutes)
         ) counted) summed
@@ -45,7 +45,7 @@ RETURNS reel_core.progress[]
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN ARRAY(
-        SELECT p FROM reel_core.items i, reel_core.progress(viewer, i, '-infinity') p
+        SELECT p FROM reel_core.items i, reel_core.progress(viewer, i, '-infinity', 'infinity') p
         WHERE i.title_key = this_title
             AND (SELECT true FROM reel_core.history_of(viewer) h WHERE h.item_key = i.item_key LIMIT 1));
 END
@@ -56,7 +56,7 @@ RETURNS boolean
 LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 BEGIN
     RETURN EXISTS (
-        SELECT FROM reel_core.items i, reel_core.progress(viewer, i, since) p
+        SELECT FROM reel_core.items i, reel_core.progress(viewer, i, since, 'infinity') p
         WHERE i.item_key = key AND finished);
 END
 $$;

@@ -1,0 +1,62 @@
+"""The comparisons of docs/figures.md, in one run."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from bench import api, batch, peers
+from bench.harness import Row, latencies, percentiles, scratch_database
+from pgreel.database import fetch_value, open_connection
+
+TEN_TIMES = """
+    INSERT INTO reel_core.profiles
+    SELECT user_id || '/' || copy, revision, last_event_at, item_keys, ratings, slots, rated_at, liked
+    FROM reel_core.profiles, generate_series(1, 9) copy ORDER BY 1"""
+
+
+def _print(rows: Iterable[Row]) -> None:
+    for row in rows:
+        print(row, flush=True)
+
+
+def compare(events: list[Path], rounds: int = 3, sql: bool = True, ten_times: bool = False) -> None:
+    """pgreel beside its peers, for each CSV of user_id and item_id, in a database of its own."""
+    for path in events:
+        with scratch_database() as url, open_connection(url) as connection:
+            print(f"{path.name}, PostgreSQL {connection.info.parameter_status('server_version')}")
+            _print(batch.loading(connection, path))
+            peers.prepare(connection)
+            _print(batch.item_knn(connection, url, rounds))
+            connection.execute("VACUUM ANALYZE")
+            _print(api.throughput(connection, url))
+            api.report_latency(connection, url)
+            _print(batch.svd(connection, url))
+            batch.refresh(url, "ease")
+            _print(api.changed_profiles(connection))
+            if sql:
+                _print(batch.plain_sql(connection))
+            if ten_times:
+                _grow(url)
+
+
+def _grow(url: str) -> None:
+    """Each household's ratings are copied nine times; their events play no part in a build."""
+    for statement in "SELECT", TEN_TIMES:
+        with open_connection(url) as connection:
+            connection.execute(statement)
+            connection.execute("VACUUM ANALYZE reel_core.profiles")
+            steps, peak = batch.refresh(url, "item_knn")
+            connection.execute("VACUUM ANALYZE reel_core.top_lists")
+            users = api.sample_users(connection, 2000)
+            times = latencies(connection, api.listing("item_knn"), users)
+            count, engine, size = fetch_value(
+                connection,
+                """SELECT ARRAY[count(*)::text,
+                       (SELECT engine FROM reel.models WHERE model = 'item_knn'),
+                       pg_size_pretty(pg_total_relation_size('reel_core.profiles'))]
+                   FROM reel_core.profiles""",
+            )
+            print(
+                f"{count} households ({size}): refresh {steps['whole']:.0f} s with {engine}, "
+                f"peak {peak:.0f} MB; recommend {percentiles(times)}",
+                flush=True,
+            )
