@@ -59,8 +59,8 @@ def item_knn(connection: Connection, url: str, rounds: int) -> Iterator[Row]:
     yield Row("top 50 for all, written", own["fill_lists"], "implicit's top 20", peer["recommend"])
 
 
-def plain_sql(connection: Connection) -> Iterator[Row]:
-    with connection.transaction(force_rollback=True):
+def plain_sql(url: str) -> Iterator[Row]:
+    with open_connection(url) as connection, connection.transaction(force_rollback=True):
         configure(connection, "operator", fast_path=False)
         memory = PrivateMemory(connection.info.backend_pid)
         version = fetch_value(
@@ -70,7 +70,7 @@ def plain_sql(connection: Connection) -> Iterator[Row]:
         )
         own = timed(connection.execute, "SELECT reel_core.item_knn_build(%s, NULL)", [version])
         peak = memory.stop()
-    yield Row("neighbours, SQL", own, "a self-join", timed(peers.self_join, connection), peak)
+        yield Row("neighbours, SQL", own, "a self-join", timed(peers.self_join, connection), peak)
 
 
 def svd(connection: Connection, url: str) -> Iterator[Row]:

@@ -9,7 +9,8 @@ from pgreel.database import fetch_value, open_connection
 
 TEN_TIMES = """
     INSERT INTO reel_core.profiles
-    SELECT user_id || '/' || copy, revision, last_event_at, item_keys, ratings, slots, rated_at, liked
+    SELECT user_id || '/' || copy, revision, last_event_at, item_keys, ratings, slots, rated_at,
+        liked
     FROM reel_core.profiles, generate_series(1, 9) copy ORDER BY 1"""
 
 
@@ -33,7 +34,7 @@ def compare(events: list[Path], rounds: int = 3, sql: bool = True, ten_times: bo
             batch.refresh(url, "ease")
             _print(api.changed_profiles(connection))
             if sql:
-                _print(batch.plain_sql(connection))
+                _print(batch.plain_sql(url))
             if ten_times:
                 _grow(url)
 

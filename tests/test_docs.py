@@ -9,6 +9,8 @@ from support.components import CHECKOUT, missing
 from support.pages import blocks, run_sql
 from support.processes import free_port
 
+from pgreel.reference import reference
+
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
 
 
@@ -49,3 +51,13 @@ def test_links_lead_to_pages_and_headings():
                 "",
                 *(re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings),
             ], (page, anchor)
+
+
+def test_the_sql_reference_is_that_of_the_comments(reel):
+    assert (CHECKOUT / "docs/sql.md").read_text() == reference(reel.connection)
+
+
+def test_the_routines_that_the_manual_names_exist(reel):
+    text = (CHECKOUT / "docs/algorithms.md").read_text()
+    named = set(re.findall(r"`(\w+)`", text[text.index("## Equations") :]))
+    assert named and named <= set(reel.value("SELECT array_agg(proname::text) FROM pg_proc"))

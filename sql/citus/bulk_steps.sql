@@ -9,21 +9,21 @@ BEGIN
     INSERT INTO reel_core.shard_baskets SELECT * FROM reel_core.baskets_of(build);
     ANALYZE reel_core.shard_baskets;
     SELECT array_agg(item_key), array_agg(coviews) INTO keys, sizes
-    FROM reel_core.count_on_shards('{}');
+    FROM reel_core.count_on_shards('{}', 0);
     INSERT INTO pg_temp.reel_audiences (item_key, item_id, size)
     SELECT item_key, item_id, size
     FROM unnest(keys, sizes) AS counted (item_key, size) JOIN reel_core.items USING (item_key);
 END
 $$;
 
--- How many baskets hold each item together with all of these.
-CREATE OR REPLACE FUNCTION reel_core.count_on_shards(together_with integer[])
+-- How many baskets hold each item above a key, together with all of these.
+CREATE OR REPLACE FUNCTION reel_core.count_on_shards(together_with integer[], above integer)
 RETURNS TABLE (item_key integer, coviews bigint)
 LANGUAGE plpgsql STABLE SET plan_cache_mode = force_custom_plan AS $$
 BEGIN
     RETURN QUERY
     SELECT other, count(*) FROM reel_core.shard_baskets, unnest(item_keys) other
-    WHERE item_keys @> together_with GROUP BY other;
+    WHERE item_keys @> together_with AND other > above GROUP BY other;
 END
 $$;
 

@@ -24,12 +24,14 @@ LANGUAGE sql STABLE AS $$
     FROM reel_core.training_profiles(as_of, study, fold) p
 $$;
 
+-- The same as arrays, in order of key.
 CREATE OR REPLACE FUNCTION reel_core.baskets_of(build reel_core.versions)
 RETURNS TABLE (user_id text, item_keys integer[])
 LANGUAGE sql STABLE AS $$
     SELECT user_id, CASE WHEN length(liked) = 4 * cardinality(item_keys) AND cardinality(item_keys) <= most
         THEN item_keys
-        ELSE ARRAY(SELECT * FROM reel_core.basket(user_id, item_keys, ratings, rated_at, most)) END
+        ELSE ARRAY(SELECT * FROM reel_core.basket(user_id, item_keys, ratings, rated_at, most)
+            ORDER BY 1) END
     FROM CAST(build.params ->> 'max_history' AS integer) most,
         reel_core.training_profiles(build.as_of, build.study_id, build.fold)
 $$;

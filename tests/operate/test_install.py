@@ -96,6 +96,7 @@ def test_plpgsql_check_finds_no_fault(superuser, fast_path):
         SELECT reel_core.mend_airings(), reel_core.identify_programmes();
         CREATE TEMP TABLE reel_described (item_key integer, old_title_key integer, was_moved bool);
         CREATE TEMP TABLE reel_swaps (sign integer, is_cut boolean, LIKE reel_core.airings);
+        CREATE TEMP TABLE reel_pairs (item_key integer, other integer, inward real, outward real);
         CREATE TEMP TABLE reel_hits (item_key integer);
         CREATE TEMP TABLE reel_baskets (item_keys integer[]);
         CREATE TEMP TABLE reel_audiences (

@@ -12,6 +12,11 @@ BEGIN
             RETURN NULL;
         END IF;
     END IF;
+    BEGIN
+        SET LOCAL temp_buffers = '128MB';  -- each basket is read once for each of its items
+    EXCEPTION WHEN invalid_parameter_value THEN
+        NULL;  -- it is fixed once the session has used a temporary table
+    END;
     CREATE TEMP TABLE reel_baskets (item_keys integer[]) WITH (toast_tuple_target = 8160);
     CREATE TEMP TABLE reel_audiences (
         item_key integer PRIMARY KEY, item_id text COLLATE "C", size float8, baskets tid[]);

@@ -19,71 +19,112 @@ BEGIN
 END
 $$;
 
--- Eq. 8: c_ij, for the item whose audience these baskets are; without any, they lie on the workers.
+-- Eq. 8: c_ij with each higher key, for the item whose audience these baskets are. Without any, they
+-- lie on the workers.
 CREATE OR REPLACE FUNCTION reel_core.count_coviews(item integer, audience tid[])
 RETURNS TABLE (item_key integer, coviews bigint)
 LANGUAGE sql STABLE AS $$
     SELECT other, count(*)
-    FROM (SELECT unnest(item_keys) AS other FROM pg_temp.reel_baskets WHERE ctid = ANY (audience)) b
+    FROM (SELECT unnest(item_keys[width_bucket(item, item_keys) + 1:]) AS other
+          FROM pg_temp.reel_baskets WHERE ctid = ANY (audience)) b
     GROUP BY other
     UNION ALL
-    SELECT * FROM reel_core.count_on_shards(ARRAY[item]) WHERE audience IS NULL
+    SELECT * FROM reel_core.count_on_shards(ARRAY[item], item) WHERE audience IS NULL
 $$;
 
--- Eq. 9: d_ij = c_ij / (c_ii^beta * c_jj^gamma + shrink). Ranking the rounded value lets both
--- paths agree on ties.
+-- Eq. 9: d_ij = c_ij / (c_ii^beta * c_jj^gamma + shrink), given the two powers. Ranking the rounded
+-- value lets both paths agree on ties.
 CREATE OR REPLACE FUNCTION reel_core.similarity(
-    coviews bigint, watched_audience float8, candidate_audience float8,
-    beta float8, gamma float8, shrink float8
+    coviews bigint, watched_norm float8, candidate_norm float8, shrink float8
 ) RETURNS real
-LANGUAGE sql IMMUTABLE AS $$
-    SELECT (coviews / (power(watched_audience, beta) * power(candidate_audience,
-        gamma) + shrink))::real
+LANGUAGE sql IMMUTABLE AS $$ SELECT (coviews / (watched_norm * candidate_norm + shrink))::real $$;
+
+-- Fills reel_pairs with the pairs that may be among an item's k best, as the candidate (inward) or as
+-- the watched item (outward). Each pair is counted once, by its lower key. The other item has had
+-- its turn by then, and its k-th best so far tells whether the pair can matter to it. What is needed
+-- of that item lies in arrays by key: a join would cost more than the counting.
+CREATE OR REPLACE PROCEDURE reel_core.collect_pairs(settings jsonb)
+LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
+DECLARE
+    k constant integer := (settings ->> 'k')::integer;
+    beta constant float8 := (settings ->> 'beta')::float8;
+    gamma constant float8 := (settings ->> 'gamma')::float8;
+    shrink constant float8 := (settings ->> 'shrink')::float8;
+    as_watched float8[];
+    as_candidate float8[];
+    inward_floors real[];
+    outward_floors real[];
+    inward_floor real;
+    outward_floor real;
+    item record;
+BEGIN
+    SELECT array_agg(size ^ beta), array_agg(size ^ gamma), array_agg(0::real), array_agg(0::real)
+    INTO as_watched, as_candidate, inward_floors, outward_floors
+    FROM (SELECT coalesce(size, 1) AS size
+          FROM generate_series(1, (SELECT max(item_key) FROM pg_temp.reel_audiences)) item_key
+          LEFT JOIN pg_temp.reel_audiences USING (item_key) ORDER BY item_key) by_key;
+
+    FOR item IN SELECT item_key AS key, baskets FROM pg_temp.reel_audiences ORDER BY item_key DESC LOOP
+        WITH pairs AS MATERIALIZED (
+            SELECT item_key AS other,
+                reel_core.similarity(coviews, as_watched[item_key], as_candidate[item.key], shrink)
+                    AS inward,
+                reel_core.similarity(coviews, as_watched[item.key], as_candidate[item_key], shrink)
+                    AS outward
+            FROM reel_core.count_coviews(item.key, item.baskets)
+        ), inward_kth AS (
+            SELECT coalesce((SELECT inward FROM pairs ORDER BY 1 DESC OFFSET k - 1 LIMIT 1), 0) AS least_in
+        ), floors AS MATERIALIZED (
+            SELECT least_in, CASE WHEN beta = gamma THEN least_in ELSE
+                coalesce((SELECT outward FROM pairs ORDER BY 1 DESC OFFSET k - 1 LIMIT 1), 0) END AS least_out
+            FROM (TABLE inward_kth OFFSET 0) kth
+        ), kept AS (
+            INSERT INTO pg_temp.reel_pairs (item_key, other, inward, outward)
+            SELECT item.key, other, inward, outward FROM pairs
+            WHERE inward >= (SELECT least_in FROM floors) OR outward >= (SELECT least_out FROM floors)
+            UNION ALL
+            SELECT other, item.key, outward, inward FROM pairs
+            WHERE outward >= inward_floors[other] OR inward >= outward_floors[other]
+        )
+        SELECT least_in, least_out INTO inward_floor, outward_floor FROM floors;
+        inward_floors[item.key] := inward_floor;
+        outward_floors[item.key] := outward_floor;
+    END LOOP;
+END
 $$;
 
 -- Keeps each item's k best, once as the candidate (neighbours) and once as the watched item
 -- (similar_lists).
 CREATE OR REPLACE PROCEDURE reel_core.prune_neighbours(this_version integer)
-LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
+LANGUAGE plpgsql AS $$
 DECLARE
-    settings constant jsonb := (SELECT params FROM reel_core.versions WHERE version = this_version);
+    settings constant jsonb := (reel_core.version(this_version)).params;
     k constant integer := (settings ->> 'k')::integer;
-    beta constant float8 := (settings ->> 'beta')::float8;
-    gamma constant float8 := (settings ->> 'gamma')::float8;
-    shrink constant float8 := (settings ->> 'shrink')::float8;
     threshold constant real := round((settings ->> 'threshold')::numeric, 30)::real;
     normalise constant boolean := (settings ->> 'normalise')::boolean;
-    item record;
 BEGIN
-    FOR item IN SELECT * FROM pg_temp.reel_audiences ORDER BY item_key LOOP
-        WITH pairs AS MATERIALIZED (
-            SELECT c.item_key, other.item_id,
-                reel_core.similarity(coviews, other.size, item.size, beta, gamma, shrink) AS inward,
-                reel_core.similarity(coviews, item.size, other.size, beta, gamma, shrink) AS outward
-            FROM reel_core.count_coviews(item.item_key, item.baskets) c, LATERAL (
-                SELECT item_id, size FROM pg_temp.reel_audiences
-                WHERE item_key = c.item_key OFFSET 0
-            ) other
-            WHERE c.item_key <> item.item_key
-        ), kept AS (
-            SELECT item_key, inward FROM pairs WHERE inward > threshold
-            ORDER BY inward DESC, item_id LIMIT k
-        ), as_candidate AS (
-            INSERT INTO reel_core.neighbours (version, item_key, item_keys, scores)
-            SELECT this_version, item.item_key, array_agg(item_key),
-                array_agg((inward / divisor)::real)
-            FROM kept,
-                -- Eq. 7
-                (SELECT CASE WHEN normalise THEN sum(inward::float8) ELSE 1 END AS divisor
-                    FROM kept) f
-            HAVING count(*) > 0
-        )
-        INSERT INTO reel_core.similar_lists (version, item_key, item_keys, scores)
-        SELECT this_version, item.item_key, array_agg(item_key), array_agg(outward)
-        FROM (SELECT item_key, outward FROM pairs WHERE outward > threshold
-              ORDER BY outward DESC, item_id LIMIT k) best
-        HAVING count(*) > 0;
-    END LOOP;
+    CREATE TEMP TABLE reel_pairs (item_key integer, other integer, inward real, outward real);
+    CALL reel_core.collect_pairs(settings);
+    ANALYZE pg_temp.reel_pairs (item_key, other);
+    WITH best AS MATERIALIZED (
+        SELECT p.item_key,
+            (array_agg(other ORDER BY inward DESC, item_id) FILTER (WHERE inward > threshold))[:k]
+                AS watched,
+            (array_agg(inward ORDER BY inward DESC) FILTER (WHERE inward > threshold))[:k] AS inwards,
+            (array_agg(other ORDER BY outward DESC, item_id) FILTER (WHERE outward > threshold))[:k]
+                AS candidates,
+            (array_agg(outward ORDER BY outward DESC) FILTER (WHERE outward > threshold))[:k] AS outwards
+        FROM pg_temp.reel_pairs p JOIN pg_temp.reel_audiences a ON a.item_key = other
+        GROUP BY p.item_key
+    ), as_candidate AS (
+        INSERT INTO reel_core.neighbours (version, item_key, item_keys, scores)
+        SELECT this_version, item_key, watched, CASE WHEN NOT normalise THEN inwards ELSE ARRAY(
+            SELECT (d / sum(d::float8) OVER ())::real FROM unnest(inwards) d) END  -- eq. 7
+        FROM best WHERE watched IS NOT NULL
+    )
+    INSERT INTO reel_core.similar_lists (version, item_key, item_keys, scores)
+    SELECT this_version, item_key, candidates, outwards FROM best WHERE candidates IS NOT NULL;
+    DROP TABLE pg_temp.reel_pairs;
 END
 $$;
 
