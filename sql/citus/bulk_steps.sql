@@ -41,8 +41,8 @@ BEGIN
 END
 $$;
 
--- Every user's list by eq. 6, as votes_score and shortlist make it. Each worker scores its own users
--- against a copy of the model, and writes their lists where they are.
+-- Every user's list by eq. 6, as votes_score and shortlist make it. Each worker scores its own
+-- users against a copy of the model, and writes their lists where they are.
 CREATE OR REPLACE FUNCTION reel_core.fill_lists_on_shards(build reel_core.versions) RETURNS void
 LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan SET jit = off AS $$
 DECLARE
@@ -56,15 +56,18 @@ BEGIN
     INSERT INTO reel_core.top_lists (version, user_id, revision, item_keys, scores)
     SELECT build.version, p.user_id, p.revision, list.item_keys, list.scores
     FROM reel_core.shard_profiles p, LATERAL (
-        SELECT coalesce(array_agg(candidate), '{}') AS item_keys, coalesce(array_agg(score), '{}') AS scores
+        SELECT coalesce(array_agg(candidate), '{}') AS item_keys,
+            coalesce(array_agg(score), '{}') AS scores
         FROM (
             SELECT candidate, sum(weight * (rating::float8 - 2.5))::real AS score
             FROM (
                 SELECT unnest(v.item_keys) AS candidate, unnest(v.scores) AS weight,
-                    unnest(v.places) AS place, p.ratings[array_position(p.item_keys, v.item_key)] AS rating
+                    unnest(v.places) AS place,
+                        p.ratings[array_position(p.item_keys, v.item_key)] AS rating
                 FROM reel_core.shard_votes v WHERE v.item_key = ANY (p.item_keys)) cast_votes
             GROUP BY candidate, place
-            HAVING sum(weight * (rating::float8 - 2.5)) > 1e-30 AND max(candidate) <> ALL (p.item_keys)
+            HAVING sum(weight * (rating::float8 - 2.5)) > 1e-30
+                AND max(candidate) <> ALL (p.item_keys)
             ORDER BY score DESC, place LIMIT build.list_length) best) list;
     TRUNCATE reel_core.shard_profiles;
 END

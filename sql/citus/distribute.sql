@@ -28,7 +28,8 @@ BEGIN
     PERFORM reel_core.lock('refresh'), reel_core.lock('evaluation');
     EXECUTE format($sql$
         SELECT %1$s('reel_core.shard_profiles', 'user_id', shard_count => %3$L);
-        SELECT %1$s('reel_core.shard_baskets', 'user_id', colocate_with => 'reel_core.shard_profiles');
+        SELECT %1$s('reel_core.shard_baskets', 'user_id',
+            colocate_with => 'reel_core.shard_profiles');
         SELECT %1$s('reel_core.top_lists', 'user_id', colocate_with => 'reel_core.shard_profiles');
         SELECT %2$s('reel_core.shard_votes');
         SELECT truncate_local_data_after_distributing_table('reel_core.top_lists')$sql$,
@@ -37,4 +38,5 @@ END
 $$;
 COMMENT ON PROCEDURE reel.distribute IS
     'On a Citus coordinator, shard the users'' top-N lists over the workers, and have these count '
-    'co-views and score users from the next refresh on. Events and ratings stay on the coordinator.';
+    'co-views and score users from the next refresh on. Events and ratings stay on the '
+    'coordinator.';

@@ -9,7 +9,8 @@ DECLARE
         SELECT v FROM reel_core.item_vectors v
         WHERE version = content.version AND v.item_key = title AND norm > 0);
     vector constant float8[] := own.factors::float8[];
-    own_terms constant text[] := (SELECT terms FROM reel_core.item_terms t WHERE t.item_key = title);
+    own_terms constant text[] :=
+        (SELECT terms FROM reel_core.item_terms t WHERE t.item_key = title);
 BEGIN
     RETURN QUERY
     SELECT key, strength / max(strength) OVER (PARTITION BY model), model
@@ -26,7 +27,8 @@ BEGIN
         UNION ALL
         (SELECT t.item_key, (SELECT count(*) FROM unnest(terms) term WHERE term = ANY (own_terms))
             / sqrt(cardinality(terms)), 'terms'
-         FROM reel_core.item_terms t WHERE vector IS NULL AND terms && own_terms AND t.item_key <> title
+         FROM reel_core.item_terms t WHERE vector IS NULL AND terms && own_terms
+             AND t.item_key <> title
          ORDER BY 2 DESC, 1 LIMIT 100)) leads
     WHERE strength > 1e-6
     UNION ALL
@@ -39,7 +41,8 @@ CREATE OR REPLACE FUNCTION reel.audience(
 ) RETURNS SETOF reel.audience_row
 LANGUAGE plpgsql STABLE SET work_mem = '128MB' SET jit = off AS $$
 DECLARE
-    item constant reel_core.items := (SELECT i FROM reel_core.items i WHERE i.item_id = audience.item_id);
+    item constant reel_core.items :=
+        (SELECT i FROM reel_core.items i WHERE i.item_id = audience.item_id);
     airing reel_core.airings;
     found_at timestamptz;
     household record;
@@ -50,7 +53,8 @@ BEGIN
     IF item.item_key IS NULL OR (n BETWEEN 1 AND 1000000 AND isfinite(at)) IS NOT TRUE THEN
         PERFORM reel_core.reject(CASE WHEN item.item_key IS NULL
             THEN format('unknown item %s', reel_core.quoted(item_id))
-            ELSE 'n must be from 1 to 1000000, and at a finite time' END, 'reel.items lists the items.');
+            ELSE 'n must be from 1 to 1000000, and at a finite time' END,
+                'reel.items lists the items.');
     END IF;
     SELECT a.* INTO airing FROM reel_core.airings a JOIN reel_core.items i USING (item_key)
     WHERE item.guide_only AND item.item_key IN (i.item_key, i.title_key) AND a.ends_at > at
@@ -58,7 +62,8 @@ BEGIN
     found_at := greatest(at, item.available_from, airing.starts_at);  -- a premiere's own day
 
     FOR household IN
-        SELECT user_id, sum(part) AS score, (array_agg(source ORDER BY part DESC, source))[1] AS source
+        SELECT user_id, sum(part) AS score,
+            (array_agg(source ORDER BY part DESC, source))[1] AS source
         FROM (
             -- Over the root of the history's length, or those who watch everything would lead.
             SELECT user_id, source, sum(weight * (rating - 2.5)) / sqrt(length) AS part
@@ -77,7 +82,8 @@ BEGIN
                 SELECT FROM reel_core.eligible_items(gate) WHERE item_key = item.item_key);
         ELSE
             CONTINUE WHEN NOT EXISTS (
-                    SELECT FROM reel_core.playable(gate, coalesce(airing.item_key, item.item_key), airing))
+                    SELECT FROM reel_core.playable(gate, coalesce(airing.item_key, item.item_key),
+                        airing))
                 OR (airing.identified_by IS DISTINCT FROM 'channel' AND reel_core.was_finished(
                     household.user_id, coalesce(airing.item_key, item.item_key), '-infinity'));
         END IF;
@@ -89,5 +95,6 @@ BEGIN
 END
 $$;
 COMMENT ON FUNCTION reel.audience IS
-    'The n households most likely to watch a title, among those that may and have not. It works for '
+    'The n households most likely to watch a title, among those that may and have not. It works '
+    'for '
     'a premiere that nobody has seen, as of the day on which it comes.';

@@ -6,10 +6,12 @@ CROSS JOIN unnest(coalesce(p.item_keys, p.title_keys), p.sources, p.versions)
     WITH ORDINALITY AS tile (item_key, source, version, position)
 LEFT JOIN reel_core.items i USING (item_key) LEFT JOIN reel_core.arms a USING (arm_id);
 
-COMMENT ON VIEW reel.impressions IS 'Each tile of each list that the API served, or a caller logged';
+COMMENT ON VIEW reel.impressions IS
+    'Each tile of each list that the API served, or a caller logged';
 COMMENT ON COLUMN reel.impressions.user_id IS 'The household; null for similar items without one';
 COMMENT ON COLUMN reel.impressions.at IS 'When it was served';
-COMMENT ON COLUMN reel.impressions.request_id IS 'As in the answer, and in the events that it led to';
+COMMENT ON COLUMN reel.impressions.request_id IS
+    'As in the answer, and in the events that it led to';
 COMMENT ON COLUMN reel.impressions.row_name IS
     'The home row, or recommendations, similar, whats_on or continue_watching';
 COMMENT ON COLUMN reel.impressions.row_rank IS 'The row''s place on the screen, from 1';
@@ -43,7 +45,8 @@ CREATE OR REPLACE VIEW reel.experiments AS
 SELECT experiment,
     CASE WHEN ended_at IS NOT NULL THEN 'ended' WHEN started_at IS NULL THEN 'waiting'
         ELSE 'running' END AS state,
-    started_at, ended_at, arm, (upper(lots) - lower(lots))::float8 AS share, is_holdout, model, params
+    started_at, ended_at, arm, (upper(lots) - lower(lots))::float8 AS share, is_holdout, model,
+        params
 FROM reel_core.experiments JOIN reel_core.arms USING (experiment);
 
 COMMENT ON VIEW reel.experiments IS 'Each arm of each experiment; see reel.start_experiment';
@@ -67,7 +70,8 @@ COMMENT ON COLUMN reel.customer_base.new_customers IS
     'Since the row before; null to take the growth of customers';
 
 CREATE OR REPLACE VIEW reel.lifts AS
-SELECT lift_id, launch, lift, low, high, validation_error, customer_base, fitted_at FROM reel_core.lifts;
+SELECT lift_id, launch, lift, low, high, validation_error, customer_base, fitted_at
+FROM reel_core.lifts;
 
 COMMENT ON VIEW reel.lifts IS 'Each result of pgreel lift';
 COMMENT ON COLUMN reel.lifts.lift_id IS 'Its weeks are in reel.lift_weeks';
@@ -76,7 +80,8 @@ COMMENT ON COLUMN reel.lifts.lift IS 'The views since then over their forecast, 
 COMMENT ON COLUMN reel.lifts.low IS 'Of its 95% interval';
 COMMENT ON COLUMN reel.lifts.high IS 'Of its 95% interval';
 COMMENT ON COLUMN reel.lifts.validation_error IS
-    'The RMSE, over the mean views, of a forecast of the last quarter of the weeks before the launch';
+    'The RMSE, over the mean views, of a forecast of the last quarter of the weeks before the '
+    'launch';
 COMMENT ON COLUMN reel.lifts.customer_base IS 'supplied or derived';
 COMMENT ON COLUMN reel.lifts.fitted_at IS 'When it was worked out';
 
@@ -91,6 +96,7 @@ COMMENT ON COLUMN reel.lift_weeks.phase IS 'training, validation or launched';
 COMMENT ON COLUMN reel.lift_weeks.views IS 'The actual ones';
 COMMENT ON COLUMN reel.lift_weeks.customers IS 'At its end';
 COMMENT ON COLUMN reel.lift_weeks.new_customers IS 'In it';
-COMMENT ON COLUMN reel.lift_weeks.forecast IS 'Views without the recommender, from the phases before';
+COMMENT ON COLUMN reel.lift_weeks.forecast IS
+    'Views without the recommender, from the phases before';
 COMMENT ON COLUMN reel.lift_weeks.low IS 'Of the forecast''s 95% interval';
 COMMENT ON COLUMN reel.lift_weeks.high IS 'Of the forecast''s 95% interval';

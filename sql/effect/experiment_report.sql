@@ -17,8 +17,10 @@ LANGUAGE sql STABLE AS $$
             UNION ALL
             SELECT v.user_id, v.at, true, (
                 SELECT t.request_id
-                FROM reel_core.credited_tile(v.user_id, v.title_key, v.at, v.request_id, '24 hours') t
-                WHERE t.arm_id = ANY (arm_ids) AND reel_core.is_recommendation(t.row_name, t.source)), NULL
+                FROM reel_core.credited_tile(v.user_id, v.title_key, v.at, v.request_id,
+                    '24 hours') t
+                WHERE t.arm_id = ANY (arm_ids)
+                    AND reel_core.is_recommendation(t.row_name, t.source)), NULL
             FROM (SELECT * FROM reel_core.views_between(since, until + interval '24 hours', zone)
                   ORDER BY user_id) v
         ) happenings) timed
@@ -28,7 +30,8 @@ $$;
 -- Half of a 95% interval, by the first terms of Student's t.
 CREATE OR REPLACE FUNCTION reel_core.margin(variance float8, freedom float8) RETURNS float8
 LANGUAGE sql IMMUTABLE AS $$
-    SELECT sqrt(variance) * (1.959964 + 2.3723 / freedom + 2.8225 / freedom ^ 2 + 2.5558 / freedom ^ 3)
+    SELECT sqrt(variance)
+        * (1.959964 + 2.3723 / freedom + 2.8225 / freedom ^ 2 + 2.5558 / freedom ^ 3)
 $$;
 
 CREATE OR REPLACE FUNCTION reel.experiment_report(name text DEFAULT NULL)
@@ -62,7 +65,8 @@ BEGIN
                 ('conversion', converted, requests)) AS metrics (metric, y, x)
         GROUP BY arm_id, metric
     ), estimates AS (
-        SELECT a.arm_id, a.arm, metric, coalesce(n, 0) AS n, ratio, upper(lots) - lower(lots) AS share,
+        SELECT a.arm_id, a.arm, metric, coalesce(n, 0) AS n, ratio,
+            upper(lots) - lower(lots) AS share,
             CASE WHEN n > 1 THEN greatest(0, var_y - 2 * ratio * covariance + ratio ^ 2 * var_x)
                 / (n * mean_x ^ 2) END AS variance  -- the delta method
         FROM reel_core.arms a
@@ -71,16 +75,19 @@ BEGIN
         WHERE a.arm_id = ANY (arm_ids)
     ), split AS (
         -- Pearson's chi-square, as a normal deviate after Wilson and Hilferty.
-        SELECT (cbrt(sum((n - due) ^ 2 / nullif(due, 0)) / (count(*) - 1)) - 1 + 2.0 / (9 * (count(*) - 1)))
+        SELECT (cbrt(sum((n - due) ^ 2 / nullif(due, 0)) / (count(*) - 1)) - 1 + 2.0
+            / (9 * (count(*) - 1)))
             / sqrt(2.0 / (9 * (count(*) - 1))) AS deviate, min(n) AS smallest
         FROM (SELECT n, (sum(n) OVER () * share / sum(share) OVER ())::float8 AS due
               FROM estimates WHERE metric = 'conversion') expected
         HAVING count(*) > 1
     )
-    SELECT e.arm, e.n, metric, e.ratio, e.ratio - own, e.ratio + own, gap, gap - either, gap + either,
+    SELECT e.arm, e.n, metric, e.ratio, e.ratio - own, e.ratio + own, gap, gap - either,
+        gap + either,
         CASE WHEN deviate > 3.09 THEN 'the households are not split as the shares say (p < 0.001): '
                 'check that every arm''s lists are logged'
-            WHEN smallest < 100 THEN 'an arm has under 100 households, so the intervals are rough' END
+            WHEN smallest < 100
+                THEN 'an arm has under 100 households, so the intervals are rough' END
     FROM estimates e JOIN estimates baseline USING (metric), split, LATERAL (
         SELECT reel_core.margin(e.variance, nullif(e.n - 1, 0)) AS own,
             CASE WHEN e.arm_id <> baseline.arm_id THEN e.ratio - baseline.ratio END AS gap,

@@ -3,7 +3,8 @@ CREATE OR REPLACE FUNCTION reel_core.arm_of(viewer text) RETURNS reel_core.arms
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     running constant text := (
-        SELECT experiment FROM reel_core.experiments WHERE ended_at IS NULL AND started_at IS NOT NULL);
+        SELECT experiment FROM reel_core.experiments
+        WHERE ended_at IS NULL AND started_at IS NOT NULL);
     lot numeric;
 BEGIN
     IF running IS NULL OR viewer IS NULL THEN
@@ -16,11 +17,13 @@ $$;
 
 CREATE OR REPLACE FUNCTION reel.arm(user_id text) RETURNS text
 LANGUAGE sql STABLE AS $$ SELECT (reel_core.arm_of(user_id)).arm $$;
-COMMENT ON FUNCTION reel.arm IS 'A household''s arm in the running experiment; null if it has none.';
+COMMENT ON FUNCTION reel.arm IS
+    'A household''s arm in the running experiment; null if it has none.';
 
 CREATE OR REPLACE FUNCTION reel_core.open_arms() RETURNS SETOF reel_core.arms
 LANGUAGE sql STABLE AS $$
-    SELECT a.* FROM reel_core.arms a JOIN reel_core.experiments USING (experiment) WHERE ended_at IS NULL
+    SELECT a.* FROM reel_core.arms a JOIN reel_core.experiments USING (experiment)
+    WHERE ended_at IS NULL
 $$;
 
 -- auto's and realtime's parameters act at request time. Any other model is built again with them.
@@ -53,7 +56,8 @@ RETURNS numeric
 LANGUAGE plpgsql AS $$
 DECLARE
     is_holdout constant boolean := (given -> 'holdout' = 'true') IS TRUE;
-    model constant text := coalesce(given ->> 'model', CASE WHEN is_holdout THEN 'trending' ELSE 'auto' END);
+    model constant text :=
+        coalesce(given ->> 'model', CASE WHEN is_holdout THEN 'trending' ELSE 'auto' END);
     params constant jsonb := coalesce(given -> 'params', '{}');
     share constant numeric := reel_core.to_number(given ->> 'share');
     fault text;
@@ -72,7 +76,8 @@ BEGIN
         WHEN EXISTS (SELECT FROM reel_core.arms WHERE (experiment, arm) = (name, given ->> 'name'))
         THEN format('two arms are named %s', reel_core.quoted(given ->> 'name')) END;
     IF fault IS NOT NULL THEN
-        PERFORM reel_core.reject(fault, 'For example: {"name": "b", "share": 0.45, "model": "ease"}');
+        PERFORM reel_core.reject(fault,
+            'For example: {"name": "b", "share": 0.45, "model": "ease"}');
     END IF;
     INSERT INTO reel_core.arms (experiment, arm, lots, is_holdout, model, params)
     VALUES (name, given ->> 'name', numrange(first_lot, first_lot + share), is_holdout, model,
@@ -93,7 +98,8 @@ BEGIN
         OR jsonb_array_length(arms) NOT BETWEEN 2 AND 10
     THEN
         PERFORM reel_core.reject('arms must be a JSON array of 2 to 10 arms',
-            'For example: [{"name": "a", "share": 0.9}, {"name": "b", "share": 0.1, "holdout": true}]');
+            'For example: [{"name": "a", "share": 0.9}, {"name": "b", "share": 0.1, "holdout": '
+            'true}]');
     END IF;
     INSERT INTO reel_core.experiments (experiment) VALUES (name) ON CONFLICT DO NOTHING;
     IF NOT FOUND THEN
@@ -109,7 +115,8 @@ END
 $$;
 COMMENT ON FUNCTION reel.start_experiment IS
     'Divide the households among arms, each with a name and a share, and a model and params or '
-    '"holdout": true. Returns "running", or "waiting" until a refresh has built what the arms need.';
+    '"holdout": true. Returns "running", or "waiting" until a refresh has built what the arms '
+    'need.';
 
 CREATE OR REPLACE FUNCTION reel.stop_experiment() RETURNS text
 LANGUAGE plpgsql AS $$
@@ -117,7 +124,8 @@ DECLARE
     name text;
 BEGIN
     PERFORM reel_core.lock('catalogue');
-    UPDATE reel_core.experiments SET ended_at = now() WHERE ended_at IS NULL RETURNING experiment INTO name;
+    UPDATE reel_core.experiments SET ended_at = now() WHERE ended_at IS NULL RETURNING experiment
+    INTO name;
     IF NOT FOUND THEN
         PERFORM reel_core.reject('no experiment is open', 'reel.experiments lists them.');
     END IF;

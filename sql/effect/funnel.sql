@@ -26,7 +26,8 @@ BEGIN
     ), played AS (
         SELECT t.row_name, t.position, t.source,
             bool_or(reel_core.was_finished(v.user_id, v.item_key, v.at)) AS finished
-        FROM (SELECT * FROM reel_core.views_between(since, until + period, zone) ORDER BY user_id) v,
+        FROM (SELECT * FROM reel_core.views_between(since, until + period, zone)
+            ORDER BY user_id) v,
             reel_core.credited_tile(v.user_id, v.title_key, v.at, v.request_id, period) t
         WHERE t.at >= since AND t.at < until
         GROUP BY v.user_id, t.at, t.request_id, t.row_name, t.position, t.source

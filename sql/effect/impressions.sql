@@ -14,17 +14,20 @@ $$;
 -- Stores answers of the API, each as {"user_id", "row_name", "note", "answer"}. Sending one again
 -- changes nothing. `lost` counts those that the sender had to drop.
 CREATE OR REPLACE FUNCTION reel_core.log_answers(answers jsonb, lost bigint) RETURNS void
-LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
+LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off
+    AS $$
 BEGIN
     PERFORM reel_core.lock_shared('events');
     INSERT INTO reel_core.lost_impressions SELECT now(), lost WHERE lost > 0;
     INSERT INTO reel_core.impressions (at, arm_id, row_rank, user_id, request_id, row_name,
         title_keys, item_keys, sources, versions)
-    SELECT at, (note ->> 'arm_id')::integer, row_rank + coalesce((note ->> 'rows_before')::integer, 0),
+    SELECT at, (note ->> 'arm_id')::integer,
+        row_rank + coalesce((note ->> 'rows_before')::integer, 0),
         coalesce(user_id, ''), answer ->> 'request_id',
         coalesce(list ->> 'row_name', row_name), title_keys, nullif(item_keys, title_keys), sources,
         versions
-    FROM jsonb_to_recordset(answers) AS sent (user_id text, row_name text, note jsonb, answer jsonb),
+    FROM jsonb_to_recordset(answers) AS sent (user_id text, row_name text, note jsonb,
+        answer jsonb),
         CAST(note ->> 'at' AS timestamptz) at,
         jsonb_array_elements(coalesce(answer -> 'rows', jsonb_build_array(answer)))
             WITH ORDINALITY AS lists (list, row_rank),

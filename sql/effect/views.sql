@@ -1,5 +1,6 @@
--- A view begins with a purchase, or a sitting that is no zap. Later ones of the same item go on with
--- it, until a week has passed without any. A programme that is watched live is a view each day.
+-- A view begins with a purchase, or a sitting that is no zap. Later ones of the same item go on
+-- with it, until a week has passed without any. A programme that is watched live is a view each
+-- day.
 CREATE OR REPLACE FUNCTION reel_core.views_between(since timestamptz, until timestamptz, zone text)
 RETURNS TABLE (user_id text, item_key integer, title_key integer, at timestamptz, request_id text)
 LANGUAGE sql STABLE AS $$
@@ -10,7 +11,8 @@ LANGUAGE sql STABLE AS $$
         FROM (
             SELECT user_id, item_key, min(at) AS at, min(request_id COLLATE "C") AS request_id,
                 max(seconds) AS seconds,
-                bool_or(type = 'purchase' OR (seconds IS NULL AND playback_id IS NULL)) AS is_untimed
+                bool_or(type = 'purchase' OR (seconds IS NULL AND playback_id IS NULL))
+                    AS is_untimed
             FROM reel_core.events
             WHERE type IN ('play', 'purchase')
                 AND at >= since - interval '8 days' AND at < until + interval '1 day'
@@ -54,7 +56,8 @@ CREATE OR REPLACE FUNCTION reel_core.check_period(since timestamptz, until times
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
     IF (since < until) IS NOT TRUE THEN
-        PERFORM reel_core.reject('since must be before until', 'Leave both out for the last 30 days.');
+        PERFORM reel_core.reject('since must be before until',
+            'Leave both out for the last 30 days.');
     END IF;
 END
 $$;

@@ -31,7 +31,8 @@ BEGIN
                 floor((last - launch - 6) / 7.0)::integer) number
     ), counted AS (
         SELECT day_one,
-            (SELECT coalesce(sum(n), 0) FROM daily WHERE day BETWEEN day_one AND day_one + 6)::bigint AS seen,
+            (SELECT coalesce(sum(n), 0) FROM daily
+                WHERE day BETWEEN day_one AND day_one + 6)::bigint AS seen,
             CASE WHEN is_supplied
                 THEN (SELECT b.customers FROM reel_core.customer_base b
                       WHERE day BETWEEN day_one - 31 AND day_one + 6 ORDER BY day DESC LIMIT 1)
@@ -45,7 +46,8 @@ BEGIN
                 WHERE median >= 10 AND 4 * coalesce(n, 0) < median) AS has_every_day
         FROM weeks
     )
-    SELECT day_one, seen, base, coalesce(joined, greatest(0, base - lag(base) OVER (ORDER BY day_one))),
+    SELECT day_one, seen, base,
+        coalesce(joined, greatest(0, base - lag(base) OVER (ORDER BY day_one))),
         seen > 0 AND has_every_day
     FROM counted ORDER BY day_one;
 END

@@ -8,7 +8,8 @@ FROM reel_core.studies s JOIN reel_core.trials t USING (study_id)
 WHERE s.protocol <> 'paper' AND t.done;
 
 COMMENT ON VIEW reel.split_results IS
-    'Each recipe tried on a split, by reel.evaluate or by tuning. Margins give 95% intervals over users';
+    'Each recipe tried on a split, by reel.evaluate or by tuning. Margins give 95% intervals over '
+    'users';
 COMMENT ON COLUMN reel.split_results.study_id IS
     'Rows compare only within one; the highest is the newest';
 COMMENT ON COLUMN reel.split_results.for_tuning IS

@@ -15,7 +15,8 @@ LANGUAGE sql STABLE AS $$
                        WHERE week < ANY (rated_at) AND week >= ANY (rated_at)) < 300
                 THEN marks[1] ELSE week END AS cut
         FROM quantiles,
-            LATERAL (SELECT least(greatest(marks[3] - interval '7 days', marks[1]), marks[2]) AS week) w
+            LATERAL (SELECT least(greatest(marks[3] - interval '7 days', marks[1]),
+                marks[2]) AS week) w
     )
     SELECT cut FROM chosen WHERE cut < newest
 $$;

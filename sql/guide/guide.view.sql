@@ -6,7 +6,8 @@ COMMENT ON COLUMN reel.channels.channel_id IS 'As in the guide and in live event
 COMMENT ON COLUMN reel.channels.name IS 'Shown in reasons';
 COMMENT ON COLUMN reel.channels.packages IS 'A viewer needs one of these; null is open to all';
 COMMENT ON COLUMN reel.channels.min_age IS 'For its airings that have no age';
-COMMENT ON COLUMN reel.channels.simulcast_of IS 'The channel that it repeats, if its name does not tell';
+COMMENT ON COLUMN reel.channels.simulcast_of IS
+    'The channel that it repeats, if its name does not tell';
 
 CREATE OR REPLACE VIEW reel.airings AS
 SELECT a.channel_id, i.item_id, i.title, a.starts_at, a.ends_at, a.subtitle,

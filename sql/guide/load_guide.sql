@@ -1,5 +1,5 @@
--- Replaces, on each channel, the span that the staged guide covers. It is one transaction, and works
--- through temporary tables, so its memory does not grow with the guide.
+-- Replaces, on each channel, the span that the staged guide covers. It is one transaction, and
+-- works through temporary tables, so its memory does not grow with the guide.
 CREATE OR REPLACE FUNCTION reel_core.store_guide(zone text, this_load integer)
 RETURNS reel.guide_receipt
 LANGUAGE plpgsql
@@ -44,7 +44,8 @@ BEGIN
     SET stored = receipt.stored, unchanged = receipt.unchanged, refused = receipt.refused,
         finished_at = clock_timestamp()
     WHERE load_id = this_load;
-    DROP TABLE pg_temp.reel_staged, pg_temp.reel_given, pg_temp.reel_airings, pg_temp.reel_programmes;
+    DROP TABLE pg_temp.reel_staged, pg_temp.reel_given, pg_temp.reel_airings,
+        pg_temp.reel_programmes;
     RETURN receipt;
 END
 $$;
@@ -70,11 +71,13 @@ BEGIN
         FROM held
         UNION ALL
         -- One that began before the span now ends where that starts.
-        SELECT 1, starts_at, since, strand, item_key, min_age, channel_id, identified_by, subtitle, true
+        SELECT 1, starts_at, since, strand, item_key, min_age, channel_id, identified_by, subtitle,
+            true
         FROM held WHERE starts_at < since
         UNION ALL
         SELECT 1, starts_at, ends_at, hashtextextended(coalesce(
-                (SELECT item_id FROM reel_core.items WHERE item_key = i.series_key), on_channel), 0),
+                (SELECT item_id FROM reel_core.items WHERE item_key = i.series_key), on_channel),
+                    0),
             item_key, p.min_age, p.channel_id, identified_by, subtitle, false
         FROM pg_temp.reel_programmes p JOIN reel_core.items i ON i.item_id = p.programme
     )

@@ -18,12 +18,14 @@ LANGUAGE sql IMMUTABLE AS $$
         WHEN label ~* '^(CSA|CAT[^0-9]*)[^0-9-]*[1-5]$'
         THEN (ARRAY[0, 10, 12, 16, 18])[right(label, 1)::integer]
         WHEN label ~ '[0-9]' THEN (
-            SELECT max(number[1]::numeric)::integer FROM regexp_matches(label, '[0-9]{1,9}', 'g') number
+            SELECT max(number[1]::numeric)::integer
+            FROM regexp_matches(label, '[0-9]{1,9}', 'g') number
             HAVING max(number[1]::numeric) <= 21)
         ELSE ('{"G": 0, "U": 0, "UC": 0, "T": 0, "AL": 0, "TP": 0, "ALL": 0, "TOUSPUBLICS": 0,
             "TVY": 0, "TVG": 0, "PG": 10, "TVPG": 10, "M": 15, "R": 17, "TVMA": 17, "X": 18,
             "XXX": 18, "AO": 18, "ADULT": 18}'::jsonb
-            ->> regexp_replace(upper(label), '^RATED|(?<=TV.?(?:MA|PG)).*|[^A-Z]', '', 'g'))::integer
+            ->> regexp_replace(upper(label), '^RATED|(?<=TV.?(?:MA|PG)).*|[^A-Z]', '',
+                'g'))::integer
     END
 $$;
 

@@ -10,7 +10,8 @@ BEGIN
         SELECT channel_id, reel_core.channel_family(c) AS family FROM reel_core.channels c
     )
     SELECT place, a.channel_id, a.starts_at, a.ends_at, g.min_age, g.subtitle, identified_by,
-        programme COLLATE "C", series COLLATE "C", reel_core.guide_id('', g.title, family) AS on_channel
+        programme COLLATE "C", series COLLATE "C",
+            reel_core.guide_id('', g.title, family) AS on_channel
     FROM pg_temp.reel_airings a JOIN pg_temp.reel_given g USING (place)
     JOIN families f ON f.channel_id = a.channel_id,
         reel_core.identify(g, family)
@@ -42,11 +43,13 @@ BEGIN
         -- What the first load said of its series, channel and time stays, so it does not flap.
         SELECT i.item_key, i.title_key AS old_title_key, i.kind AS old_kind,
             CASE WHEN is_ours THEN 'programme' ELSE i.kind END AS kind,
-            coalesce(i.series_key, CASE WHEN is_programme AND is_ours THEN s.item_key END) AS series_key,
+            coalesce(i.series_key, CASE WHEN is_programme AND is_ours
+                THEN s.item_key END) AS series_key,
             coalesce(i.channel_id, CASE WHEN is_ours THEN f.channel_id END) AS channel_id,
             coalesce(i.broadcast_hour, date_part('hour', f.starts_at AT TIME ZONE zone)::integer)
                 AS hour,
-            coalesce(i.runtime_minutes, date_part('epoch', f.ends_at - f.starts_at) / 60) AS minutes,
+            coalesce(i.runtime_minutes, date_part('epoch', f.ends_at - f.starts_at) / 60)
+                AS minutes,
             coalesce(btrim(g.title), i.title) AS title, g.synopsis, g.language, g.country, g.genres,
             g.actors, g.directors, g.producers, g.languages, g.year,
             CASE WHEN is_programme THEN g.season END AS season,
@@ -69,8 +72,10 @@ BEGIN
                 i.language, i.country, i.genres, i.actors, i.directors, i.producers, i.languages,
                 i.year, i.season, i.episode)
             IS DISTINCT FROM (true, d.series_key, d.title, d.synopsis, d.language, d.country,
-                d.genres, d.actors, d.directors, d.producers, d.languages, d.year, d.season, d.episode)
-        RETURNING i.item_key, d.old_title_key, (i.title_key, i.kind) <> (d.old_title_key, d.old_kind)
+                d.genres, d.actors, d.directors, d.producers, d.languages, d.year, d.season,
+                    d.episode)
+        RETURNING i.item_key, d.old_title_key,
+            (i.title_key, i.kind) <> (d.old_title_key, d.old_kind)
     )
     INSERT INTO pg_temp.reel_described TABLE written;
 

@@ -70,7 +70,8 @@ RETURNS TABLE (fields jsonb, fault text)
 LANGUAGE sql STABLE AS $$
     SELECT typed.fields, coalesce(shaped.fault, typed.fault)
     FROM (SELECT coalesce(raw.fault, reel_core.record_fault(
-            raw.record, ARRAY(SELECT jsonb_object_keys(shapes) ORDER BY 1))) AS fault OFFSET 0) shaped,
+            raw.record, ARRAY(SELECT jsonb_object_keys(shapes) ORDER BY 1)))
+                AS fault OFFSET 0) shaped,
         LATERAL (
             SELECT jsonb_object_agg(given.key, parsed.value) AS fields, min(parsed.fault) AS fault
             FROM jsonb_each(CASE WHEN shaped.fault IS NULL THEN raw.record END) given,

@@ -28,7 +28,8 @@ $$;
 CREATE OR REPLACE FUNCTION reel_core.baskets_of(build reel_core.versions)
 RETURNS TABLE (user_id text, item_keys integer[])
 LANGUAGE sql STABLE AS $$
-    SELECT user_id, CASE WHEN length(liked) = 4 * cardinality(item_keys) AND cardinality(item_keys) <= most
+    SELECT user_id, CASE WHEN length(liked) = 4 * cardinality(item_keys)
+        AND cardinality(item_keys) <= most
         THEN item_keys
         ELSE ARRAY(SELECT * FROM reel_core.basket(user_id, item_keys, ratings, rated_at, most)
             ORDER BY 1) END

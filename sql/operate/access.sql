@@ -21,7 +21,8 @@ LANGUAGE sql STABLE AS $$
             reel_core.schema_revision}'),
         ('pseudonymous', '{reel.empirical_recall, reel.funnel, reel.experiment_report}'),
         -- Only the owner has been granted the PL/Python functions.
-        ('analysis', '{reel_core.key_scope, reel_core.schema_revision, reel_core.fast_path_obstacle}'),
+        ('analysis', '{reel_core.key_scope, reel_core.schema_revision, '
+        'reel_core.fast_path_obstacle}'),
         ('administration', '{reel_core.try_fast_path}')
     ) AS listed (duty, routines)
 $$;
@@ -46,7 +47,8 @@ LANGUAGE sql STABLE AS $$
     UNION
     SELECT format('%s ON %I.%I', CASE WHEN relkind = 'S' THEN 'USAGE' WHEN wanted = 'administration'
         THEN 'SELECT, INSERT, UPDATE, DELETE'
-            || CASE WHEN relname LIKE 'shard%' THEN ', TRUNCATE' ELSE '' END ELSE 'SELECT' END, nspname, relname)
+            || CASE WHEN relname LIKE 'shard%' THEN ', TRUNCATE' ELSE '' END ELSE 'SELECT' END,
+                nspname, relname)
     FROM pg_class JOIN schemas s ON s.oid = relnamespace
     WHERE relkind IN ('r', 'v', 'S') AND CASE wanted
         -- Whoever may write the holders would choose what the owner grants at the next upgrade.
@@ -68,7 +70,8 @@ BEGIN
     END LOOP;
     EXECUTE format('REVOKE ALL ON reel_core.duty_holders FROM %I', grantee);
     FOR privilege IN
-        SELECT DISTINCT reel_core.privileges_of(duty) FROM reel_core.duty_holders WHERE role_name = grantee
+        SELECT DISTINCT reel_core.privileges_of(duty) FROM reel_core.duty_holders
+        WHERE role_name = grantee
     LOOP
         EXECUTE format('GRANT %s TO %I', privilege, grantee);
     END LOOP;
@@ -82,7 +85,8 @@ DECLARE
 BEGIN
     IF (duties <@ reel_core.duties()) IS NOT TRUE THEN
         PERFORM reel_core.reject(
-            format('unknown duty in %s; known: %s', duties, array_to_string(reel_core.duties(), ', ')),
+            format('unknown duty in %s; known: %s', duties,
+                array_to_string(reel_core.duties(), ', ')),
             'An empty array takes all away.');
     ELSIF NOT EXISTS (SELECT FROM pg_roles WHERE rolname = role_name AND oid <> owner) THEN
         PERFORM reel_core.reject(

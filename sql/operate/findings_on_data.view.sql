@@ -10,7 +10,8 @@ SELECT 'backlog',
         THEN 'warning' ELSE 'ok' END,
     format('%s events and %s changed items are not folded yet', events, items)
         || coalesce('; the oldest has waited ' || date_trunc('second', age), ''),
-    CASE WHEN has_clips THEN 'The realtime model lacks them. ' ELSE 'Lists are right, but slower. ' END
+    CASE WHEN has_clips THEN 'The realtime model lacks them. '
+        ELSE 'Lists are right, but slower. ' END
         || 'Run pgreel worker, or CALL reel.tick() from pg_cron.'
 FROM reel.backlog, LATERAL (
     SELECT EXISTS (SELECT FROM reel_core.items
@@ -21,7 +22,8 @@ SELECT 'realtime',
     CASE WHEN refill_after IS NULL AND clock <= now() + interval '1 minute'
         AND ticked_at > now() - interval '5 minutes' THEN 'ok' ELSE 'warning' END,
     concat(CASE WHEN refill_after IS NOT NULL THEN 'being rebuilt; ' END,
-        'the last tick was ', date_trunc('second', greatest(now() - ticked_at, '0')), ' ago, for ', clock),
+        'the last tick was ', date_trunc('second', greatest(now() - ticked_at, '0')), ' ago, for ',
+            clock),
     'Nothing expires without ticks. Run pgreel worker, or CALL reel.tick() from pg_cron.'
 FROM reel_core.realtime_state
 WHERE refill_after IS NOT NULL OR clock > now() + interval '1 minute'
@@ -34,7 +36,8 @@ FROM reel_core.refusals
 WHERE refused_at > now() - interval '1 day' AND record IS NOT NULL
 
 UNION ALL
-SELECT 'impressions', 'warning', format('%s served lists were not logged in the last day', sum(lists)),
+SELECT 'impressions', 'warning',
+    format('%s served lists were not logged in the last day', sum(lists)),
     'The database was away or slow for too long. Reports lack those lists.'
 FROM reel_core.lost_impressions WHERE noted_at > now() - interval '1 day' HAVING count(*) > 0
 

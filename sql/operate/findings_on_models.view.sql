@@ -3,11 +3,13 @@ CREATE OR REPLACE VIEW reel_core.run_states AS
 SELECT run_id, lane, job_id, CASE WHEN died THEN 'failed' ELSE state END AS state,
     CASE WHEN died THEN 'interrupted' ELSE error END AS error
 FROM reel_core.runs, LATERAL (
-    SELECT state = 'running' AND backend_pid NOT IN (SELECT pid FROM pg_stat_activity) AS died) fate;
+    SELECT state = 'running'
+        AND backend_pid NOT IN (SELECT pid FROM pg_stat_activity) AS died) fate;
 
 CREATE OR REPLACE VIEW reel_core.findings_on_models (name, status, detail, remedy) AS
 SELECT 'model ' || m.model,
-    CASE WHEN v.published_at > now() - interval '2 days' AND NOT is_empty THEN 'ok' ELSE 'warning' END,
+    CASE WHEN v.published_at > now() - interval '2 days' AND NOT is_empty THEN 'ok'
+        ELSE 'warning' END,
     coalesce(
         'version ' || v.version || CASE WHEN is_empty THEN ' is empty' ELSE '' END || ', published '
             || date_trunc('second', now() - v.published_at) || ' ago',

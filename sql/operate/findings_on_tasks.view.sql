@@ -11,7 +11,8 @@ FROM reel_core.schedule s, LATERAL (
             (SELECT began_at FROM reel_core.tasks WHERE task = 'tick')),
         ('refresh', interval '26 hours',
             (SELECT max(started_at) FROM reel_core.runs WHERE lane = 'refresh')),
-        ('upkeep', interval '26 hours', (SELECT began_at FROM reel_core.tasks WHERE task = 'upkeep'))
+        ('upkeep', interval '26 hours',
+            (SELECT began_at FROM reel_core.tasks WHERE task = 'upkeep'))
     ) AS expected (task, every, last_at)
     WHERE runner IS NOT NULL AND greatest(last_at, set_at) < now() - every) late
 

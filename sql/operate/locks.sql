@@ -6,7 +6,8 @@
 --   rules      one change of the rules at a time
 CREATE OR REPLACE FUNCTION reel_core.lock_key(name text) RETURNS integer
 LANGUAGE sql IMMUTABLE AS $$
-    SELECT array_position(ARRAY['refresh', 'events', 'catalogue', 'fold', 'evaluation', 'rules'], name)
+    SELECT array_position(ARRAY['refresh', 'events', 'catalogue', 'fold', 'evaluation', 'rules'],
+        name)
 $$;
 
 -- 1919247724 is "reel" in ASCII.
@@ -36,6 +37,7 @@ BEGIN
     PERFORM reel_core.lock('events');
 EXCEPTION WHEN lock_not_available THEN
     RAISE EXCEPTION 'a transaction that has recorded events or items is still open'
-    USING ERRCODE = 'lock_not_available', HINT = 'Try again once it has ended; see pg_stat_activity.';
+    USING ERRCODE = 'lock_not_available',
+        HINT = 'Try again once it has ended; see pg_stat_activity.';
 END
 $$;

@@ -80,7 +80,8 @@ BEGIN
             THEN EXISTS (SELECT FROM jsonb_each_text(given)
                 WHERE key <> ALL (reel_core.title_kinds()) OR NOT reel_core.is_duration(value))
             ELSE NOT reel_core.is_duration(plain) END
-        THEN 'an interval from 1 second to 1000 years, or one by kind, such as {"clip": "3 days"}' END;
+        THEN 'an interval from 1 second to 1000 years, or one by kind, such as {"clip": "3 '
+        'days"}' END;
     WHEN 'kinds' THEN
         RETURN CASE WHEN shape <> 'array' OR NOT given <@ to_jsonb(reel_core.title_kinds())
             THEN 'a list of ' || array_to_string(reel_core.title_kinds(), ', ') END;

@@ -7,7 +7,8 @@ FROM reel_core.runs JOIN reel_core.run_states s USING (run_id), LATERAL (
             FILTER (WHERE NOT done))[1] AS step
     FROM reel_core.steps WHERE steps.run_id = runs.run_id) progress;
 
-COMMENT ON VIEW reel.runs IS 'The last hundred refreshes and evaluations, and how far each has come';
+COMMENT ON VIEW reel.runs IS
+    'The last hundred refreshes and evaluations, and how far each has come';
 COMMENT ON COLUMN reel.runs.run_id IS 'What reel.cancel takes';
 COMMENT ON COLUMN reel.runs.kind IS 'refresh, tune or evaluate';
 COMMENT ON COLUMN reel.runs.state IS 'running, finished, failed or cancelled';

@@ -23,7 +23,8 @@ LANGUAGE plpgsql AS $$
 BEGIN
     PERFORM reel_core.check_id('user_id', viewer);
     IF NOT reel_core.has_consented(viewer) THEN
-        PERFORM reel_core.reject('the user has not consented to personalisation, so nothing is stored',
+        PERFORM reel_core.reject(
+            'the user has not consented to personalisation, so nothing is stored',
             'See reel.set_consent.');
     END IF;
 END

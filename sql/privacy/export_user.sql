@@ -8,13 +8,15 @@ DECLARE
 BEGIN
     PERFORM reel_core.check_id('user_id', viewer);
     exported := jsonb_build_object('user_id', viewer, 'arm', reel.arm(viewer),
-        'consent', (SELECT given FROM reel_core.consents WHERE user_hash = reel_core.user_hash(viewer)),
+        'consent', (SELECT given FROM reel_core.consents
+            WHERE user_hash = reel_core.user_hash(viewer)),
         'household',
         (SELECT to_jsonb(h) - 'user_id' FROM reel_core.households h WHERE h.user_id = viewer),
         'refusals', ARRAY(
             SELECT record FROM reel_core.refusals
             WHERE kind = 'event' AND EXISTS (
-                SELECT FROM jsonb_each_text(CASE WHEN jsonb_typeof(record) = 'object' THEN record END)
+                SELECT FROM jsonb_each_text(CASE WHEN jsonb_typeof(record) = 'object'
+                    THEN record END)
                 WHERE key ~* '^user.?id$' AND value = viewer)));
     FOREACH name IN ARRAY '{events, ratings, preferences, impressions}'::text[] LOOP
         EXECUTE format('SELECT jsonb_agg(jsonb_strip_nulls(to_jsonb(r) - ''user_id'')) '

@@ -28,7 +28,8 @@ BEGIN
 
     PERFORM reel_core.delete_user_rows(viewer);
     PERFORM reel_core.follow_ratings(ARRAY(
-        SELECT r FROM reel_core.derive_ratings(touched, 'infinity', reel_core.slot_clock(), '{}') r));
+        SELECT r FROM reel_core.derive_ratings(touched, 'infinity', reel_core.slot_clock(),
+            '{}') r));
     RETURN erased;
 END
 $$;
@@ -43,7 +44,8 @@ DECLARE
     name text;
 BEGIN
     FOREACH name IN ARRAY '{event_claims, pending, profiles, households, preferences,
-        live_views, summaries, places, dismissals, impressions, study_profiles, trial_scores}'::text[]
+        live_views, summaries, places, dismissals, impressions, study_profiles,
+            trial_scores}'::text[]
     LOOP
         EXECUTE format('DELETE FROM reel_core.%I WHERE user_id = $1', name) USING viewer;
     END LOOP;

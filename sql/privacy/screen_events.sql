@@ -13,7 +13,8 @@ BEGIN
             RETURN;
         END IF;
     END IF;
-    RETURN QUERY SELECT btrim(cell, E' "\'\r\n') FROM regexp_split_to_table(line, '[],;|\t{}[]|::|": *') cell;
+    RETURN QUERY SELECT btrim(cell,
+        E' "\'\r\n') FROM regexp_split_to_table(line, '[],;|\t{}[]|::|": *') cell;
     FOR quoted IN SELECT (regexp_matches(line, '"(?:[^"\\]|\\.)*"', 'g'))[1] LOOP
         BEGIN
             RETURN NEXT quoted::jsonb #>> '{}';
@@ -30,7 +31,8 @@ LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan AS $$
 BEGIN
     RETURN coalesce(
         (SELECT 'the user has been erased since' FROM reel_core.forgotten_users
-         WHERE user_hash = reel_core.user_hash(viewer) AND coalesce(at, '-infinity') <= forgotten_at),
+         WHERE user_hash = reel_core.user_hash(viewer)
+             AND coalesce(at, '-infinity') <= forgotten_at),
         CASE WHEN viewer IS NOT NULL AND NOT reel_core.has_consented(viewer)
             THEN 'the user has not consented' END);
 END
@@ -38,7 +40,9 @@ $$;
 
 -- Refuses, and keeps no trace of, the events of users who have not consented or have been erased
 -- since, and those older than what has been trimmed.
-CREATE OR REPLACE FUNCTION reel_core.screen_events(batch reel_core.parsed_event[], this_load integer)
+CREATE OR REPLACE FUNCTION reel_core.screen_events(
+    batch reel_core.parsed_event[], this_load integer
+)
 RETURNS reel_core.parsed_event[]
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
@@ -47,16 +51,19 @@ DECLARE
         SELECT refused_before FROM reel_core.retention WHERE NOT EXISTS (
             SELECT FROM reel_core.loads WHERE load_id = this_load AND kind = 'attached'));
     about_users constant boolean := reel_core.requires_opt_in()
-        OR EXISTS (SELECT FROM reel_core.forgotten_users) OR EXISTS (SELECT FROM reel_core.consents);
+        OR EXISTS (SELECT FROM reel_core.forgotten_users)
+            OR EXISTS (SELECT FROM reel_core.consents);
 BEGIN
     IF horizon IS NULL AND NOT about_users THEN
         RETURN batch;
     END IF;
     RETURN ARRAY(
         SELECT CASE WHEN objection IS NULL THEN e ELSE jsonb_populate_record(
-            NULL::reel_core.parsed_event, jsonb_build_object('line', e.line, 'cause', objection)) END
+            NULL::reel_core.parsed_event,
+                jsonb_build_object('line', e.line, 'cause', objection)) END
         FROM unnest(batch) e, LATERAL (
-            SELECT CASE WHEN e.at < horizon THEN format('events before %s have been trimmed', horizon)
+            SELECT CASE WHEN e.at < horizon
+                THEN format('events before %s have been trimmed', horizon)
                 WHEN NOT about_users THEN NULL
                 WHEN e.user_id IS NOT NULL THEN reel_core.objection_to_storing(e.user_id, e.at)
                 ELSE (SELECT 'it cannot be read, and may name a user whose data must not be kept'

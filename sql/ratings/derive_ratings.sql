@@ -15,7 +15,8 @@ LANGUAGE sql STABLE AS $$
         FROM unnest(touched) t
     ), sittings AS (
         -- A start and its heartbeats are one row; any other event is a row of its own.
-        SELECT t.user_id, t.title_key, e.item_key, e.kind, e.runtime_minutes, max(e.length) AS length,
+        SELECT t.user_id, t.title_key, e.item_key, e.kind, e.runtime_minutes,
+            max(e.length) AS length,
             min(e.at) AS at, max(e.at) AS last_event_at, bool_or(e.is_zapping) AS is_zapping,
             max(e.seconds) FILTER (WHERE e.type = 'play') AS seconds,
             bool_or(e.type = 'purchase'

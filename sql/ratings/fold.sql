@@ -37,7 +37,8 @@ BEGIN
         RETURNING user_id, item_keys, live_span
     )
     SELECT ARRAY(SELECT (user_id, unnest(item_keys))::reel_core.user_item FROM taken),
-        ARRAY(SELECT (user_id, live_span)::reel_core.user_span FROM taken WHERE live_span IS NOT NULL)
+        ARRAY(SELECT (user_id, live_span)::reel_core.user_span FROM taken
+            WHERE live_span IS NOT NULL)
     INTO touched, spans;
     IF spans <> '{}' THEN
         touched := touched || reel_core.write_live_views(reel_core.live_changes(spans));
@@ -86,7 +87,8 @@ LANGUAGE sql AS $$
     WITH taken AS (DELETE FROM reel_core.stale_items RETURNING *)
     INSERT INTO reel_core.pending (user_id, item_keys, queued_at)
     SELECT user_id, array_agg(DISTINCT key), min(queued_at)
-    FROM (SELECT item_key, old_title_key, min(queued_at) AS queued_at FROM taken GROUP BY 1, 2) stale,
+    FROM (SELECT item_key, old_title_key, min(queued_at) AS queued_at FROM taken
+        GROUP BY 1, 2) stale,
         reel_core.viewers_of(stale.item_key),
         LATERAL (VALUES (stale.item_key), (stale.old_title_key)) AS affected (key)
     GROUP BY user_id

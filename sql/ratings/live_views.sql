@@ -6,7 +6,8 @@ CREATE OR REPLACE FUNCTION reel_core.reach(type reel_core.event_type, at timesta
 RETURNS tstzrange
 LANGUAGE sql STABLE AS $$
     SELECT CASE WHEN type = 'live' THEN tstzrange(
-        at - (seconds + 14460) * interval '1 second', at + (seconds + 14460) * interval '1 second') END
+        at - (seconds + 14460) * interval '1 second',
+            at + (seconds + 14460) * interval '1 second') END
 $$;
 
 -- A user's stays that matter for a span. Events that touch, overlap or share a playback_id are one
@@ -20,11 +21,14 @@ LANGUAGE sql STABLE AS $$
         FROM (
             -- Five seconds bridge the rounding of a box that reports in pieces.
             SELECT channel_id, tstzrange(
-                min(at), min(at) + (least(max(seconds), 86400) + 5) * interval '1 second') AS sitting
+                min(at), min(at) + (least(max(seconds), 86400) + 5) * interval '1 second')
+                    AS sitting
             FROM reel_core.events
             WHERE user_id = viewer AND type = 'live'
-                AND at BETWEEN lower(span) - interval '29 hours' AND upper(span) + interval '5 hours'
-            GROUP BY channel_id, playback_id, CASE WHEN playback_id IS NULL THEN digest END) sittings
+                AND at BETWEEN lower(span) - interval '29 hours' AND upper(span)
+                    + interval '5 hours'
+            GROUP BY channel_id, playback_id, CASE WHEN playback_id IS NULL
+                THEN digest END) sittings
         GROUP BY channel_id) merged
     WHERE upper(stay) - lower(stay) >= interval '65 seconds'
         AND lower(stay) BETWEEN lower(span) - interval '4 hours' AND upper(span)

@@ -37,7 +37,8 @@ BEGIN
         FROM (SELECT *, unnest(tags) AS tag FROM unnest(entries) WHERE place <> ALL (pinned)) e
         LEFT JOIN reel_core.active_rules(at) USING (tag)
         GROUP BY place, tags
-        ORDER BY buried, place / coalesce(max(amount) FILTER (WHERE action = 'boost'), 1), place DESC
+        ORDER BY buried, place / coalesce(max(amount) FILTER (WHERE action = 'boost'), 1),
+            place DESC
     LOOP
         EXIT WHEN cardinality(kept) + cardinality(pinned) >= n;
         IF entry.buried OR EXISTS (
@@ -77,7 +78,8 @@ DECLARE
 BEGIN
     SELECT least(n * coalesce(max(amount) FILTER (WHERE action = 'boost'), 1), n + 200),
         array_agg(r.tag) FILTER (WHERE action IN ('bury', 'cap')),
-        array_agg(substr(r.tag, 6)) FILTER (WHERE action IN ('pin', 'boost') AND r.tag LIKE 'item:%')
+        array_agg(substr(r.tag, 6))
+            FILTER (WHERE action IN ('pin', 'boost') AND r.tag LIKE 'item:%')
     INTO reach, held_back, named FROM reel_core.active_rules(gate.at) r;
 
     pool := reel_core.fill_list(parts, chain, profile, seed, gate, reach);

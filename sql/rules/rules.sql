@@ -19,7 +19,8 @@ LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN ARRAY(
         SELECT DISTINCT tag FROM reel_core.items i, unnest(reel_core.tags_of(i)) tag
-        WHERE item_key = ANY (ARRAY[item, (SELECT title_key FROM reel_core.items WHERE item_key = item)])
+        WHERE item_key = ANY (ARRAY[item,
+            (SELECT title_key FROM reel_core.items WHERE item_key = item)])
             AND (channel IS NULL OR tag NOT LIKE 'channel:%')) || ('channel:' || channel);
 END
 $$;
@@ -48,7 +49,8 @@ BEGIN
     target := (SELECT min(key) FROM unnest(targets) key WHERE rule.given ? key HAVING count(*) = 1);
     rule.action := rule.given ->> 'action';
     rule.tag := replace(target, '_id', '') || ':'
-        || CASE target WHEN 'genre' THEN lower(rule.given ->> target) ELSE rule.given ->> target END;
+        || CASE target WHEN 'genre' THEN lower(rule.given ->> target)
+            ELSE rule.given ->> target END;
     rule.amount := reel_core.to_number(coalesce(rule.given ->> (amounts ->> rule.action),
         CASE rule.action WHEN 'pin' THEN '1' WHEN 'boost' THEN '3' END));
     rule.starts_at := coalesce((rule.given ->> 'starts_at')::timestamptz, '-infinity');
@@ -109,7 +111,8 @@ $$;
 CREATE OR REPLACE FUNCTION reel.add_rule(rule jsonb) RETURNS integer
 LANGUAGE sql AS $$ SELECT reel_core.write_rule(NULL, coalesce(rule, 'null')) $$;
 COMMENT ON FUNCTION reel.add_rule IS
-    'Pin, boost, bury, block or cap an item_id, genre, channel_id or catalog, from the next request '
+    'Pin, boost, bury, block or cap an item_id, genre, channel_id or catalog, from the next '
+    'request '
     'on or between starts_at and ends_at. Returns the rule''s id.';
 
 CREATE OR REPLACE FUNCTION reel.change_rule(rule_id integer, fields jsonb) RETURNS void

@@ -10,7 +10,8 @@ BEGIN
     LOOP
         cancelled := cancelled || run.run_id;
         DELETE FROM reel_core.jobs WHERE job_id = run.job_id;
-        -- Only a backend in the middle of a step holds the lane's lock. Another role's ends its step.
+        -- Only a backend in the middle of a step holds the lane's lock. Another role's ends its
+        -- step.
         PERFORM pg_cancel_backend(pid) FROM pg_locks JOIN pg_stat_activity a USING (pid)
         WHERE pid = run.backend_pid AND locktype = 'advisory' AND classid = 1919247724
             AND objid = reel_core.lock_key(run.lane) AND pg_has_role(a.usesysid, 'USAGE');

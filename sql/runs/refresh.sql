@@ -11,7 +11,8 @@ BEGIN
 END
 $$;
 COMMENT ON PROCEDURE reel.refresh IS
-    'Build a model and its fallbacks from the events up to `at`, fill the top-N tables, and publish '
+    'Build a model and its fallbacks from the events up to `at`, fill the top-N tables, and '
+    'publish '
     'all at once. svd, lsa and ease are queued for pgreel worker. It commits, so call it outside a '
     'transaction. It skips while another refresh runs, and where a model of newer data is serving, '
     'unless forced.';
@@ -80,7 +81,8 @@ DECLARE
     left_out text[] := ARRAY[]::text[];
 BEGIN
     FOR model, arm.arm_id, arm.params IN
-        SELECT unnest(reel_core.needed_models((run.request).models, recipe.tuned)), NULL, '{}'::jsonb
+        SELECT unnest(reel_core.needed_models((run.request).models, recipe.tuned)), NULL,
+            '{}'::jsonb
         UNION ALL
         SELECT a.model, a.arm_id, a.params FROM reel_core.open_arms() a
         WHERE reel_core.needs_own_build(a) AND 'auto' = ANY ((run.request).models)
@@ -89,7 +91,8 @@ BEGIN
             left_out := left_out || model;
         ELSIF reel_core.needs_worker(model) OR NOT only_queued THEN
             new_version := reel_core.add_build(this_run, model,
-                reel_core.params(model, recipe.tuned) || arm.params, (run.request).as_of, NULL, NULL);
+                reel_core.params(model, recipe.tuned) || arm.params, (run.request).as_of, NULL,
+                    NULL);
             UPDATE reel_core.versions SET recipe_id = recipe.recipe_id, arm_id = arm.arm_id
             WHERE version = new_version;
             PERFORM reel_core.add_step(this_run, 'fill the top-N table of ' || model, 'fill_lists',

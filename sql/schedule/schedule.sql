@@ -4,11 +4,14 @@ LANGUAGE sql STABLE AS $$
     WITH jobs (task, times, command) AS (
         VALUES
             -- pg_cron knows seconds from 1.5 on.
-            ('tick', $sql$(SELECT CASE WHEN string_to_array(translate(extversion, '-', '.'), '.')::int[]
+            ('tick', $sql$(SELECT CASE
+                WHEN string_to_array(translate(extversion, '-', '.'), '.')::int[]
                 >= '{1, 5}'
-                THEN '5 seconds' ELSE '* * * * *' END FROM pg_extension WHERE extname = 'pg_cron')$sql$,
+                THEN '5 seconds' ELSE '* * * * *' END FROM pg_extension
+                    WHERE extname = 'pg_cron')$sql$,
                 'CALL reel.tick()'),
-            ('refresh', quote_literal(to_char(nightly_at, 'FMMI FMHH24 * * *')), 'CALL reel.refresh()'),
+            ('refresh', quote_literal(to_char(nightly_at, 'FMMI FMHH24 * * *')),
+                'CALL reel.refresh()'),
             ('upkeep', quote_literal(to_char(nightly_at - interval '1 hour', 'FMMI FMHH24 * * *')),
                 'CALL reel.upkeep()'),
             ('log', quote_literal('0 * * * *'), $sql$DELETE FROM cron.job_run_details
@@ -33,7 +36,8 @@ LANGUAGE sql STABLE AS $$
 $$;
 
 -- Runs that script where pg_cron is: here, or through dblink. Returns false if there is no pg_cron.
-CREATE OR REPLACE FUNCTION reel_core.tell_cron(nightly_at time, cron_connection text) RETURNS boolean
+CREATE OR REPLACE FUNCTION reel_core.tell_cron(nightly_at time, cron_connection text)
+RETURNS boolean
 LANGUAGE plpgsql AS $$
 DECLARE
     is_local constant boolean := EXISTS (SELECT FROM pg_extension WHERE extname = 'pg_cron');
@@ -58,12 +62,15 @@ BEGIN
     END IF;
     -- The way in which pg_cron itself connects.
     cron_connection := coalesce(cron_connection, (
-        SELECT string_agg(format('%s=''%s''', key, regexp_replace(value, '[''\\]', '\\\&', 'g')), ' ')
-        FROM (VALUES ('host', current_setting('cron.host', true)), ('port', current_setting('port')),
+        SELECT string_agg(format('%s=''%s''', key, regexp_replace(value, '[''\\]', '\\\&', 'g')),
+            ' ')
+        FROM (VALUES ('host', current_setting('cron.host', true)),
+            ('port', current_setting('port')),
             ('dbname', current_setting('cron.database_name', true)), ('user', current_user::text))
             AS parts (key, value)
         WHERE cron_connection IS NULL));
-    EXECUTE format('SELECT %s.dblink_exec($1, $2)', home) USING cron_connection, script || 'RESET ALL';
+    EXECUTE format('SELECT %s.dblink_exec($1, $2)', home) USING cron_connection,
+        script || 'RESET ALL';
     IF borrowed THEN
         DROP EXTENSION dblink;
     END IF;
@@ -72,28 +79,34 @@ EXCEPTION WHEN insufficient_privilege OR connection_exception OR sql_routine_exc
     OR feature_not_supported OR undefined_file OR invalid_schema_name OR undefined_table
 THEN
     GET STACKED DIAGNOSTICS detail = PG_EXCEPTION_DETAIL;
-    RAISE EXCEPTION 'pg_cron cannot be reached: % %', SQLERRM, detail USING ERRCODE = SQLSTATE, HINT =
-        'It needs CREATE EXTENSION pg_cron and USAGE on schema cron, and from another database, dblink '
+    RAISE EXCEPTION 'pg_cron cannot be reached: % %', SQLERRM, detail
+        USING ERRCODE = SQLSTATE, HINT =
+        'It needs CREATE EXTENSION pg_cron and USAGE on schema cron, and from another database, '
+        'dblink '
         'and a cron_connection. Or give by_hand => true, and run this in its database: ' || script;
 END
 $$;
 
 CREATE OR REPLACE PROCEDURE reel.schedule(
-    nightly_at time DEFAULT '04:30', cron_connection text DEFAULT NULL, by_hand boolean DEFAULT false
+    nightly_at time DEFAULT '04:30', cron_connection text DEFAULT NULL,
+        by_hand boolean DEFAULT false
 )
 LANGUAGE plpgsql AS $$
 DECLARE
     in_cron boolean := true;
 BEGIN
     IF nightly_at IS NULL THEN
-        PERFORM reel_core.reject('nightly_at must be a time of day in UTC', 'For example: ''04:30''');
+        PERFORM reel_core.reject('nightly_at must be a time of day in UTC',
+            'For example: ''04:30''');
     ELSIF by_hand THEN
-        RAISE NOTICE E'Run this in pg_cron''s database:\n%', reel_core.cron_script(nightly_at, false);
+        RAISE NOTICE E'Run this in pg_cron''s database:\n%',
+            reel_core.cron_script(nightly_at, false);
     ELSE
         in_cron := reel_core.tell_cron(nightly_at, cron_connection);
     END IF;
     UPDATE reel_core.schedule
-    SET runner = CASE WHEN in_cron THEN 'pg_cron' ELSE 'worker' END, nightly_at = $1, set_at = now(),
+    SET runner = CASE WHEN in_cron THEN 'pg_cron' ELSE 'worker' END, nightly_at = $1,
+        set_at = now(),
         set_by = current_user;
     IF NOT in_cron THEN
         RAISE NOTICE 'there is no pg_cron, so pgreel worker keeps the schedule';

@@ -104,7 +104,8 @@ BEGIN
         SELECT s.*, type IN ('rating', 'like', 'dislike') AS is_opinion,
             type = 'play' AND seconds IS NOT NULL AND coalesce(is_zapping,
                 NOT reel_core.is_real_sitting(seconds, runtime_minutes, kind)) AS zaps
-        FROM (TABLE held UNION ALL SELECT * FROM unnest(sittings)) s JOIN reel_core.items USING (item_key)
+        FROM (TABLE held UNION ALL SELECT * FROM unnest(sittings)) s
+        JOIN reel_core.items USING (item_key)
     )
     SELECT ARRAY(
         SELECT (max(at), item_key, (array_agg(type ORDER BY at DESC, digest DESC))[1],

@@ -5,7 +5,8 @@ BEGIN
 END
 $$;
 COMMENT ON PROCEDURE reel.upkeep IS
-    'Trim the events and impressions that are past their retention at this time, if one is set, and '
+    'Trim the events and impressions that are past their retention at this time, if one is set, '
+    'and '
     'what nothing needs any more. It commits as it goes, so call it outside a transaction.';
 
 -- One part of the upkeep. It resumes at a phase's letter, followed by the last user of that phase.

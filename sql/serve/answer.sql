@@ -22,7 +22,8 @@ BEGIN
     WHEN 'whats_on' THEN
         body := array_to_json(ARRAY(SELECT r FROM reel.whats_on(viewer, n, at, context) r));
     WHEN 'continue_watching' THEN
-        body := array_to_json(ARRAY(SELECT r FROM reel.continue_watching(viewer, n, at, context) r));
+        body := array_to_json(ARRAY(SELECT r
+            FROM reel.continue_watching(viewer, n, at, context) r));
     ELSE
         SELECT coalesce(json_agg(json_build_object(
             'row_name', row_name, 'title', row_title, 'items', items) ORDER BY row_rank), '[]')

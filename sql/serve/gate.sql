@@ -64,7 +64,8 @@ LANGUAGE sql STABLE AS $$
         AND (gate.blocked IS NULL OR NOT reel_core.tags_of(part) && gate.blocked)
         AND (coalesce(airing.channel_id, part.channel_id) = ANY (gate.blocked_channels)) IS NOT TRUE
         AND (gate.max_age IS NULL
-            OR gate.max_age >= coalesce(greatest(reel_core.age_of(part, airing), t.min_age), c.min_age))
+            OR gate.max_age >= coalesce(greatest(reel_core.age_of(part, airing), t.min_age),
+                c.min_age))
         AND CASE WHEN airing.channel_id IS NOT NULL THEN true
             -- In a series with catch-up, an episode can be had once it has aired.
             WHEN part.guide_only THEN t.catalogued AND t.is_available AND (
@@ -87,7 +88,8 @@ CREATE OR REPLACE FUNCTION reel_core.disliked(profile reel_core.profiles) RETURN
 LANGUAGE plpgsql IMMUTABLE AS $$
 BEGIN
     RETURN ARRAY(
-        SELECT key FROM (SELECT unnest(profile.item_keys) AS key, unnest(profile.ratings) AS rating) r
+        SELECT key FROM (SELECT unnest(profile.item_keys) AS key,
+            unnest(profile.ratings) AS rating) r
         WHERE rating < 2.5);
 END
 $$;
@@ -122,7 +124,8 @@ BEGIN
     gate.max_age := least(household.max_age, reel_core.age_in(context));
     gate.packages := coalesce(reel_core.list_in(context, 'packages'), household.packages);
     IF household.packages IS NOT NULL THEN
-        gate.packages := ARRAY(SELECT unnest(gate.packages) INTERSECT SELECT unnest(household.packages));
+        gate.packages := ARRAY(
+            SELECT unnest(gate.packages) INTERSECT SELECT unnest(household.packages));
     END IF;
     gate.catalog := reel_core.text_in(context, 'catalog');
     gate.genres := nullif(ARRAY(SELECT lower(unnest(reel_core.list_in(context, 'genres')))), '{}');

@@ -99,8 +99,8 @@ BEGIN
 END
 $$;
 
--- A list from a blend, filled up from the chain's models in turn. A null link stands for the rest of
--- the catalogue. With a `seed` item the list is about that item, else about the profile.
+-- A list from a blend, filled up from the chain's models in turn. A null link stands for the rest
+-- of the catalogue. With a `seed` item the list is about that item, else about the profile.
 CREATE OR REPLACE FUNCTION reel_core.fill_list(
     parts reel_core.part[], chain reel_core.link[], profile reel_core.profiles, seed integer,
     gate reel_core.gate, n integer

@@ -30,7 +30,8 @@ BEGIN
         live := reel_core.chain_for_arm(reel_core.realtime_links(), arm);
         chain := CASE live_share WHEN 1 THEN live || chain ELSE chain || live END;
         parts := CASE live_share WHEN 1 THEN reel_core.realtime_parts(live[1], profile)
-            ELSE reel_core.mix_parts(parts, reel_core.realtime_parts(live[1], profile), live_share) END;
+            ELSE reel_core.mix_parts(parts, reel_core.realtime_parts(live[1], profile),
+                live_share) END;
     END IF;
     RETURN QUERY SELECT * FROM reel_core.list_rows(
         parts, chain || NULL::reel_core.link, profile, NULL, gate, n, true);

@@ -23,5 +23,6 @@ BEGIN
 END
 $$;
 COMMENT ON FUNCTION reel.set_household IS
-    'Store a household''s max_age, packages, and whether its box is shared. Only the named settings '
+    'Store a household''s max_age, packages, and whether its box is shared. Only the named '
+    'settings '
     'change, and a null clears one. Returns all three.';

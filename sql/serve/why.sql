@@ -4,7 +4,8 @@ CREATE OR REPLACE FUNCTION reel_core.objections(
 ) RETURNS text[]
 LANGUAGE sql STABLE AS $$
     SELECT array_remove(ARRAY[
-        CASE WHEN coalesce(item.withdrawn_at, t.withdrawn_at) IS NOT NULL THEN 'it is withdrawn' END,
+        CASE WHEN coalesce(item.withdrawn_at, t.withdrawn_at) IS NOT NULL
+            THEN 'it is withdrawn' END,
         CASE WHEN rating < 2.5 THEN 'the user dislikes it'
             WHEN rating IS NOT NULL AND NOT is_live THEN 'the user has watched or rated it'
             WHEN t.item_key = ANY (gate.hidden) THEN 'the context excludes it' END,
@@ -13,7 +14,8 @@ LANGUAGE sql STABLE AS $$
             WHEN gate.catalogued_only AND NOT t.catalogued THEN 'it is not in the catalogue'
             WHEN t.kind = 'episode' THEN 'it is an episode without a series'
             WHEN NOT reel_core.is_available(t, gate.at) THEN 'it is not available at this time' END,
-        CASE WHEN age > gate.max_age THEN format('its age is %s, and the limit %s', age, gate.max_age)
+        CASE WHEN age > gate.max_age
+            THEN format('its age is %s, and the limit %s', age, gate.max_age)
             WHEN age IS NULL AND gate.max_age IS NOT NULL
             THEN format('it has no age, and the limit is %s', gate.max_age) END,
         (SELECT min('it needs one of the packages ' || array_to_string(needed, ', '))
@@ -44,7 +46,8 @@ LANGUAGE plpgsql STABLE AS $$
 DECLARE
     viewer constant text COLLATE "C" := user_id;
     item reel_core.items := (SELECT i FROM reel_core.items i WHERE i.item_id = why.item_id);
-    title constant reel_core.items := (SELECT i FROM reel_core.items i WHERE item_key = item.title_key);
+    title constant reel_core.items :=
+        (SELECT i FROM reel_core.items i WHERE item_key = item.title_key);
     is_live constant boolean := title.guide_only OR context ?| ARRAY['window', 'from', 'until'];
     length integer;
     tile reel.tile;
@@ -63,7 +66,8 @@ BEGIN
             WHERE why.item_id IN (t.item_id, t.series_id);
         ELSE
             SELECT (reel_core.as_tile(r)).* INTO tile
-            FROM reel.recommend(viewer, length, model, at, context) r WHERE r.item_id = title.item_id;
+            FROM reel.recommend(viewer, length, model, at, context) r
+            WHERE r.item_id = title.item_id;
         END IF;
         EXIT WHEN FOUND;
     END LOOP;
@@ -86,14 +90,17 @@ BEGIN
         causes := reel_core.objections(title, NULL, profile, gate);
     END IF;
     IF causes = '{}' THEN
-        causes := ARRAY['it may be shown, but is not among the first 1000, or its series has a tile'];
+        causes := ARRAY['it may be shown, but is not among the first 1000, or its series has a '
+        'tile'];
     END IF;
     RETURN (tile.rank IS NOT NULL AND length = n, tile.rank, tile.source, causes || ARRAY(
         SELECT format('rule %s (%s) applies to it', rule_id, action) FROM reel_core.active_rules(at)
-        WHERE action <> 'block' AND tag = ANY (reel_core.tags_with_title(item.item_key, tile.channel_id))
+        WHERE action <> 'block'
+            AND tag = ANY (reel_core.tags_with_title(item.item_key, tile.channel_id))
         ORDER BY rule_id))::reel.verdict;
 END
 $$;
 COMMENT ON FUNCTION reel.why IS
-    'Why an item is, or is not, in a user''s reel.recommend with these arguments; for a programme, or '
+    'Why an item is, or is not, in a user''s reel.recommend with these arguments; for a '
+    'programme, or '
     'with a window in the context, in reel.whats_on. An episode stands for its series.';

@@ -26,7 +26,8 @@ ALTER TABLE reel_core.stale_items ADD queued_at timestamptz NOT NULL DEFAULT now
 ALTER TABLE reel_core.versions ADD arm_id integer;  -- where it is built for an experiment's arm
 
 ALTER TABLE reel_core.api_keys
-    DROP CONSTRAINT api_keys_scope_check, ADD CHECK (scope IN ('read', 'write', 'analyst', 'admin'));
+    DROP CONSTRAINT api_keys_scope_check,
+        ADD CHECK (scope IN ('read', 'write', 'analyst', 'admin'));
 ALTER TABLE reel_core.loads
     DROP CONSTRAINT loads_kind_check, ADD CHECK (kind IN ('events', 'items', 'guide', 'attached'));
 ALTER TABLE reel_core.runs

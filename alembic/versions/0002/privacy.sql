@@ -12,7 +12,8 @@ CREATE TABLE reel_core.consents (
 );
 
 CREATE TABLE reel_core.pseudonym_key (secret bytea NOT NULL);
-INSERT INTO reel_core.pseudonym_key VALUES (uuid_send(gen_random_uuid()) || uuid_send(gen_random_uuid()));
+INSERT INTO reel_core.pseudonym_key VALUES (uuid_send(gen_random_uuid())
+    || uuid_send(gen_random_uuid()));
 
 CREATE SCHEMA reel_pseudonymous;
 COMMENT ON SCHEMA reel_pseudonymous IS 'pgreel: viewing data with pseudonyms in place of user ids';

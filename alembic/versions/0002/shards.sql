@@ -1,5 +1,6 @@
 -- What a build sends to Citus's workers. The users' rows last only for one transaction.
-CREATE TABLE reel_core.shard_baskets (user_id text COLLATE "C" NOT NULL, item_keys integer[] NOT NULL);
+CREATE TABLE reel_core.shard_baskets (user_id text COLLATE "C" NOT NULL,
+    item_keys integer[] NOT NULL);
 CREATE INDEX ON reel_core.shard_baskets USING gin (item_keys) WITH (fastupdate = off);
 
 CREATE TABLE reel_core.shard_profiles (

@@ -37,4 +37,6 @@ LANGUAGE sql AS $$
 $$;
 
 CREATE OR REPLACE FUNCTION reel_core.drop_unused_items() RETURNS void
-LANGUAGE sql AS $$ SELECT reel_core.drop_items(ARRAY(SELECT item_key FROM reel_core.unused_items())) $$;
+LANGUAGE sql AS $$
+    SELECT reel_core.drop_items(ARRAY(SELECT item_key FROM reel_core.unused_items()))
+$$;

@@ -6,7 +6,8 @@ LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
 DECLARE
     old_values constant reel_core.item_patch[] :=
         ARRAY(SELECT p FROM reel_core.write_patches(patches) p);
-    changed constant integer[] := ARRAY(SELECT item_key FROM unnest(old_values) WHERE fields <> '{}');
+    changed constant integer[] :=
+        ARRAY(SELECT item_key FROM unnest(old_values) WHERE fields <> '{}');
 BEGIN
     PERFORM reel_core.index_content(changed);
     PERFORM reel_core.fold_in_changes(changed);

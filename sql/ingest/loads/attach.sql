@@ -62,4 +62,5 @@ BEGIN
 END
 $$;
 COMMENT ON FUNCTION reel.detach IS
-    'Stop using an attached table, and remove the events that came only from it. Returns their count.';
+    'Stop using an attached table, and remove the events that came only from it. Returns their '
+    'count.';

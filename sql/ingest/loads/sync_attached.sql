@@ -32,7 +32,8 @@ BEGIN
                 ELSE 'nullif(left(%I::text, 300), '''')' END, value), ', ')
     INTO fields, cells FROM jsonb_each_text(columns);
     PERFORM reel_core.open_stage('events');
-    EXECUTE format('INSERT INTO pg_temp.reel_staged (line, %s) SELECT row_number() OVER (), %s FROM %s',
+    EXECUTE format('INSERT INTO pg_temp.reel_staged (line, %s) SELECT row_number() OVER (), %s '
+    'FROM %s',
         fields, cells, source);
 END
 $$;

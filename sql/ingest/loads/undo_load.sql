@@ -18,7 +18,8 @@ BEGIN
     END IF;
 
     IF undone.kind = 'guide' THEN
-        PERFORM reel_core.reject('a guide cannot be undone, since it has replaced the one before it',
+        PERFORM reel_core.reject(
+            'a guide cannot be undone, since it has replaced the one before it',
             'Load the earlier file again.');
     ELSIF undone.kind = 'items' THEN
         taken_back := reel_core.revert_item_edits(load_id);

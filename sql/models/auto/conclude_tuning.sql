@@ -24,12 +24,14 @@ BEGIN
         recipe.tuned := '{}';
         recipe.study_id := NULL;
         recipe.rejected := NULL;
-        recipe.why := format('the defaults: tuning needs 100 users with held-out viewing, and has %s',
+        recipe.why := format(
+            'the defaults: tuning needs 100 users with held-out viewing, and has %s',
             study.test_users);
     ELSIF (SELECT gain < -2 * error FROM reel_core.paired_gain(best.trial_id, holder.trial_id)
            WHERE holder.trial_id IS NOT NULL)
     THEN
-        recipe.rejected := format('not published: %s has NDCG@10 %s, clearly below the %s of the serving %s',
+        recipe.rejected :=
+            format('not published: %s has NDCG@10 %s, clearly below the %s of the serving %s',
             best.label, round(best.ndcg::numeric, 4), round(holder.ndcg::numeric, 4), holder.label);
     ELSE
         IF holder.trial_id IS NULL AND run.lane = 'refresh'

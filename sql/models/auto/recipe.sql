@@ -35,7 +35,8 @@ CREATE OR REPLACE FUNCTION reel_core.needed_models(wanted text[], tuned jsonb) R
 LANGUAGE sql STABLE AS $$
     SELECT ARRAY(
         SELECT DISTINCT name
-        FROM unnest(wanted || CASE WHEN 'auto' = ANY (wanted) THEN reel_core.models_of_arms() END) model,
+        FROM unnest(wanted || CASE WHEN 'auto' = ANY (wanted)
+            THEN reel_core.models_of_arms() END) model,
             LATERAL (SELECT CASE model WHEN 'auto'
                 THEN reel_core.params('auto', tuned) -> 'weights' END
                 AS weights) blend,

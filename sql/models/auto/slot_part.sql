@@ -1,6 +1,7 @@
 -- What a shared box watches at this time of day: the 30 items most like each of its ten newest
--- favourites of the slot. The part counts as far as the box's titles resemble those of their own side, in or outside
--- the slot, more than those across. A box with one taste at all hours so keeps its usual list.
+-- favourites of the slot. The part counts as far as the box's titles resemble those of their own
+-- side, in or outside the slot, more than those across. A box with one taste at all hours so keeps
+-- its usual list.
 CREATE OR REPLACE FUNCTION reel_core.slot_part(
     link reel_core.link, profile reel_core.profiles, at timestamptz, weight float8
 ) RETURNS reel_core.part
@@ -26,7 +27,8 @@ BEGIN
         FROM (
             SELECT *, rank() OVER (PARTITION BY in_slot ORDER BY rated DESC NULLS LAST) AS place
             FROM (SELECT unnest(profile.item_keys) AS key, unnest(profile.ratings) AS rating,
-                    unnest(profile.slots) & slot <> 0 AS in_slot, unnest(profile.rated_at) AS rated) r
+                    unnest(profile.slots) & slot <> 0 AS in_slot,
+                        unnest(profile.rated_at) AS rated) r
             WHERE rating >= 3) ranked
         WHERE place <= 10
         ORDER BY place, (SELECT item_id FROM reel_core.items WHERE item_key = key)) newest_first;

@@ -1,6 +1,7 @@
 -- Tuning climbs in stages. Each proposes a few trials, and the best of them replaces the recipe so
 -- far only if it wins by more than its own noise:
---   1 each model's variants   2 recency   3 a second personal model   4 a chart   5 the serving recipe
+--   1 each model's variants   2 recency   3 a second personal model   4 a chart   5 the serving
+-- recipe
 
 CREATE OR REPLACE FUNCTION reel_core.begin_tuning(this_run integer, resume_after text) RETURNS text
 LANGUAGE plpgsql AS $$

@@ -19,8 +19,8 @@ BEGIN
 END
 $$;
 
--- Eq. 8: c_ij with each higher key, for the item whose audience these baskets are. Without any, they
--- lie on the workers.
+-- Eq. 8: c_ij with each higher key, for the item whose audience these baskets are. Without any,
+-- they lie on the workers.
 CREATE OR REPLACE FUNCTION reel_core.count_coviews(item integer, audience tid[])
 RETURNS TABLE (item_key integer, coviews bigint)
 LANGUAGE sql STABLE AS $$
@@ -39,10 +39,10 @@ CREATE OR REPLACE FUNCTION reel_core.similarity(
 ) RETURNS real
 LANGUAGE sql IMMUTABLE AS $$ SELECT (coviews / (watched_norm * candidate_norm + shrink))::real $$;
 
--- Fills reel_pairs with the pairs that may be among an item's k best, as the candidate (inward) or as
--- the watched item (outward). Each pair is counted once, by its lower key. The other item has had
--- its turn by then, and its k-th best so far tells whether the pair can matter to it. What is needed
--- of that item lies in arrays by key: a join would cost more than the counting.
+-- Fills reel_pairs with the pairs that may be among an item's k best, as the candidate (inward) or
+-- as the watched item (outward). Each pair is counted once, by its lower key. The other item has
+-- had its turn by then, and its k-th best so far tells whether the pair can matter to it. What is
+-- needed of that item lies in arrays by key: a join would cost more than the counting.
 CREATE OR REPLACE PROCEDURE reel_core.collect_pairs(settings jsonb)
 LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 DECLARE
@@ -64,7 +64,8 @@ BEGIN
           FROM generate_series(1, (SELECT max(item_key) FROM pg_temp.reel_audiences)) item_key
           LEFT JOIN pg_temp.reel_audiences USING (item_key) ORDER BY item_key) by_key;
 
-    FOR item IN SELECT item_key AS key, baskets FROM pg_temp.reel_audiences ORDER BY item_key DESC LOOP
+    FOR item IN SELECT item_key AS key, baskets FROM pg_temp.reel_audiences
+        ORDER BY item_key DESC LOOP
         WITH pairs AS MATERIALIZED (
             SELECT item_key AS other,
                 reel_core.similarity(coviews, as_watched[item_key], as_candidate[item.key], shrink)
@@ -73,15 +74,18 @@ BEGIN
                     AS outward
             FROM reel_core.count_coviews(item.key, item.baskets)
         ), inward_kth AS (
-            SELECT coalesce((SELECT inward FROM pairs ORDER BY 1 DESC OFFSET k - 1 LIMIT 1), 0) AS least_in
+            SELECT coalesce((SELECT inward FROM pairs ORDER BY 1 DESC OFFSET k - 1 LIMIT 1),
+                0) AS least_in
         ), floors AS MATERIALIZED (
             SELECT least_in, CASE WHEN beta = gamma THEN least_in ELSE
-                coalesce((SELECT outward FROM pairs ORDER BY 1 DESC OFFSET k - 1 LIMIT 1), 0) END AS least_out
+                coalesce((SELECT outward FROM pairs ORDER BY 1 DESC OFFSET k - 1 LIMIT 1),
+                    0) END AS least_out
             FROM (TABLE inward_kth OFFSET 0) kth
         ), kept AS (
             INSERT INTO pg_temp.reel_pairs (item_key, other, inward, outward)
             SELECT item.key, other, inward, outward FROM pairs
-            WHERE inward >= (SELECT least_in FROM floors) OR outward >= (SELECT least_out FROM floors)
+            WHERE inward >= (SELECT least_in FROM floors)
+                OR outward >= (SELECT least_out FROM floors)
             UNION ALL
             SELECT other, item.key, outward, inward FROM pairs
             WHERE outward >= inward_floors[other] OR inward >= outward_floors[other]
@@ -110,10 +114,12 @@ BEGIN
         SELECT p.item_key,
             (array_agg(other ORDER BY inward DESC, item_id) FILTER (WHERE inward > threshold))[:k]
                 AS watched,
-            (array_agg(inward ORDER BY inward DESC) FILTER (WHERE inward > threshold))[:k] AS inwards,
+            (array_agg(inward ORDER BY inward DESC)
+                FILTER (WHERE inward > threshold))[:k] AS inwards,
             (array_agg(other ORDER BY outward DESC, item_id) FILTER (WHERE outward > threshold))[:k]
                 AS candidates,
-            (array_agg(outward ORDER BY outward DESC) FILTER (WHERE outward > threshold))[:k] AS outwards
+            (array_agg(outward ORDER BY outward DESC)
+                FILTER (WHERE outward > threshold))[:k] AS outwards
         FROM pg_temp.reel_pairs p JOIN pg_temp.reel_audiences a ON a.item_key = other
         GROUP BY p.item_key
     ), as_candidate AS (

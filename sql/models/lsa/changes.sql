@@ -38,7 +38,8 @@ BEGIN
     INSERT INTO reel_core.item_vectors (version, item_key, norm, factors)
     SELECT link.version, item_key, coalesce(reel_core.norm(vector), 0), vector::real[]
     FROM (
-        SELECT i.title_key AS item_key FROM reel_core.airings a JOIN reel_core.items i USING (item_key)
+        SELECT i.title_key AS item_key FROM reel_core.airings a
+        JOIN reel_core.items i USING (item_key)
         WHERE link.version IS NOT NULL AND i.guide_only AND NOT EXISTS (
             SELECT FROM reel_core.item_vectors v
             WHERE (v.version, v.item_key) = (link.version, i.title_key))

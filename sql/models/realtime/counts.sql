@@ -2,7 +2,9 @@
 -- cosine cancels the common scale. That number would overflow, and floats do not subtract exactly,
 -- so it is kept as a bucket of 16 half-lives and a whole weight from 2^18 to 2^34 within it.
 CREATE OR REPLACE FUNCTION reel_core.bucket_of(at timestamptz, half_life float8) RETURNS integer
-LANGUAGE sql STABLE AS $$ SELECT coalesce(floor(date_part('epoch', at) / half_life / 16), 0)::integer $$;
+LANGUAGE sql STABLE AS $$
+    SELECT coalesce(floor(date_part('epoch', at) / half_life / 16), 0)::integer
+$$;
 
 CREATE OR REPLACE FUNCTION reel_core.weight_of(at timestamptz, half_life float8) RETURNS bigint
 LANGUAGE sql STABLE AS $$
@@ -26,7 +28,8 @@ BEGIN
         SELECT m.user_id, m.item_key, m.bucket, m.weight, sum(m.sign)::integer AS sign
         FROM unnest(moves) m GROUP BY 1, 2, 3, 4
     )
-    SELECT least(a.item_key, b.item_key), greatest(a.item_key, b.item_key), least(a.bucket, b.bucket),
+    SELECT least(a.item_key, b.item_key), greatest(a.item_key, b.item_key),
+        least(a.bucket, b.bucket),
         sum(a.sign * CASE WHEN (a.bucket, a.weight) < (b.bucket, b.weight)
             THEN a.weight ELSE b.weight END)::bigint,
         sum(a.sign)
@@ -95,7 +98,8 @@ BEGIN
 
     RETURN ARRAY(
         SELECT key FROM unnest(keys, gains) AS touched (key, gain)
-        WHERE gain > 0 AND reel_core.is_hit((SELECT i FROM reel_core.live_items i WHERE item_key = key)));
+        WHERE gain > 0 AND reel_core.is_hit((SELECT i FROM reel_core.live_items i
+            WHERE item_key = key)));
 END
 $$;
 

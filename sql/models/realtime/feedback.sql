@@ -82,7 +82,8 @@ BEGIN
             SELECT user_id, item_key
             FROM (
                 SELECT user_id, item_key, row_number() OVER (PARTITION BY user_id ORDER BY
-                    viewed_at DESC, (SELECT item_id FROM reel_core.items WHERE item_key = o.item_key)
+                    viewed_at DESC, (SELECT item_id FROM reel_core.items
+                        WHERE item_key = o.item_key)
                 ) AS place
                 FROM offered o WHERE user_id IN (
                     SELECT user_id FROM offered GROUP BY user_id
@@ -104,7 +105,8 @@ CREATE OR REPLACE FUNCTION reel_core.write_feedback(moves reel_core.move[]) RETU
 LANGUAGE plpgsql SET enable_hashjoin = off SET enable_mergejoin = off AS $$
 BEGIN
     DELETE FROM reel_core.feedback WHERE ctid = ANY (ARRAY(
-        SELECT (SELECT ctid FROM reel_core.feedback WHERE user_id = m.user_id AND item_key = m.item_key)
+        SELECT (SELECT ctid FROM reel_core.feedback
+            WHERE user_id = m.user_id AND item_key = m.item_key)
         FROM unnest(moves) m WHERE sign < 0));
     INSERT INTO reel_core.feedback (user_id, item_key, viewed_at, expires_at, bucket, weight)
     SELECT user_id, item_key, viewed_at, expires_at, bucket, weight

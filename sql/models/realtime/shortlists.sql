@@ -72,7 +72,8 @@ DECLARE
     list reel_core.shortlists;
 BEGIN
     LOOP
-        SELECT * INTO list FROM reel_core.shortlists WHERE scanned_at < now() ORDER BY scanned_at LIMIT 1;
+        SELECT * INTO list FROM reel_core.shortlists WHERE scanned_at < now() ORDER BY scanned_at
+        LIMIT 1;
         EXIT WHEN NOT FOUND OR list.partners + 20 > credit;
         credit := credit - list.partners - 20;
         DELETE FROM reel_core.shortlists WHERE item_key = list.item_key;
@@ -80,7 +81,8 @@ BEGIN
         SELECT best.* FROM reel_core.live_items i, reel_core.best_partners(i, NULL) best
         WHERE i.item_key = list.item_key;
     END LOOP;
-    UPDATE reel_core.realtime_state SET rescan_credit = least(credit, coalesce(list.partners, 0) + 20)
+    UPDATE reel_core.realtime_state SET rescan_credit = least(credit,
+        coalesce(list.partners, 0) + 20)
     WHERE only_row;
 END
 $$;

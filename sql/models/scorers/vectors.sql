@@ -14,7 +14,8 @@ BEGIN
                 FROM (SELECT unnest(profile.item_keys) AS key,
                         unnest(profile.ratings)::float8 - 2.5 AS centred) rated,
                     LATERAL (SELECT factors FROM reel_core.item_vectors
-                             WHERE version = this_version AND item_key = rated.key OFFSET 0) v) spread
+                             WHERE version = this_version
+                                 AND item_key = rated.key OFFSET 0) v) spread
             GROUP BY dimension) sums);
 END
 $$;

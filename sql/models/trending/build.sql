@@ -14,13 +14,15 @@ DECLARE
     build constant reel_core.versions := reel_core.version(this_version);
     clock constant reel_core.slot_clock := reel_core.slot_clock();
     newest constant timestamptz :=
-        (SELECT max(at) FROM reel_core.live_views WHERE at <= build.as_of AND build.study_id IS NULL);
+        (SELECT max(at) FROM reel_core.live_views
+            WHERE at <= build.as_of AND build.study_id IS NULL);
 BEGIN
     INSERT INTO reel_core.channel_charts (version, slot, shares)
     SELECT this_version, slot, jsonb_object_agg(channel_id, round((seconds / most)::numeric, 4))
     FROM (
         SELECT *, max(seconds) OVER (PARTITION BY slot) AS most
-        FROM (SELECT reel_core.slot_bit(at, clock) AS slot, channel_id, sum(seconds::float8) AS seconds
+        FROM (SELECT reel_core.slot_bit(at, clock) AS slot, channel_id,
+            sum(seconds::float8) AS seconds
               FROM reel_core.live_views WHERE at BETWEEN newest - interval '14 days' AND newest
               GROUP BY 1, 2) watched) compared
     GROUP BY slot;

@@ -34,7 +34,8 @@ BEGIN
             FROM reel_core.items i LEFT JOIN unnest(progress) own USING (item_key),
                 LATERAL (SELECT (anchor.is_gone AND (coalesce(i.season, 1), i.episode)
                     = (anchor.season, anchor.episode)) IS TRUE AS replaces) twin
-            WHERE i.title_key = this_title AND i.item_key <> this_title AND i.season IS DISTINCT FROM 0
+            WHERE i.title_key = this_title AND i.item_key <> this_title
+                AND i.season IS DISTINCT FROM 0
                 AND own.finished IS NOT TRUE AND CASE WHEN replaces THEN NOT anchor.finished ELSE
                     (coalesce(i.season, 1), coalesce(i.episode, 1e9),
                         coalesce(i.available_from, '-infinity'), i.item_id)
@@ -70,7 +71,8 @@ BEGIN
         FROM (
             SELECT key, max(at) AS at
             FROM (
-                (SELECT * FROM (SELECT unnest(profile.item_keys) AS key, unnest(profile.rated_at) AS at) r
+                (SELECT * FROM (SELECT unnest(profile.item_keys) AS key,
+                    unnest(profile.rated_at) AS at) r
                  ORDER BY at DESC NULLS LAST LIMIT 1000)
                 UNION ALL
                 SELECT (SELECT title_key FROM reel_core.items WHERE item_key = e.item_key), max(at)

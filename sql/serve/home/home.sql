@@ -89,7 +89,8 @@ BEGIN
     profile := reel_core.serving_profile(viewer);
     page := reel_core.open_gate(viewer, reel_core.disliked(profile), at, context);
 
-    FOR plan IN SELECT * FROM reel_core.home_rows r WHERE enabled ORDER BY r.position, r.row_name LOOP
+    FOR plan IN SELECT * FROM reel_core.home_rows r WHERE enabled
+        ORDER BY r.position, r.row_name LOOP
         gate := page;
         IF gate.is_impersonal AND plan.content <> 'trending' THEN
             plan.model := 'auto';  -- for which the holdout has its own
@@ -99,7 +100,8 @@ BEGIN
         END IF;
         IF plan.kinds IS NOT NULL THEN
             gate.kinds := ARRAY(
-                SELECT unnest(plan.kinds) INTERSECT SELECT unnest(coalesce(page.kinds, plan.kinds)));
+                SELECT unnest(plan.kinds) INTERSECT SELECT unnest(coalesce(page.kinds,
+                    plan.kinds)));
             CONTINUE WHEN gate.kinds = '{}';
         END IF;
         gate.required := nullif(array_remove(
@@ -118,7 +120,8 @@ BEGIN
 
         rows_so_far := rows_so_far + 1;
         page.hidden := page.hidden || ARRAY(
-            SELECT (SELECT i.title_key FROM reel_core.items i WHERE i.item_id = t.item_id COLLATE "C")
+            SELECT (SELECT i.title_key FROM reel_core.items i
+                WHERE i.item_id = t.item_id COLLATE "C")
             FROM unnest(tiles) t);
         RETURN QUERY SELECT plan.row_name, plan.title, rows_so_far, t.* FROM unnest(tiles) t;
     END LOOP;

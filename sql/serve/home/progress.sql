@@ -15,7 +15,8 @@ LANGUAGE sql STABLE AS $$
         placed_at IS NOT NULL, bool_or(is_whole AND (at >= last_timed_at) IS NOT FALSE)
     FROM (
         SELECT *, coalesce(max(position) FILTER (WHERE at = placed_at) OVER (), 0) AS reached,
-            coalesce(sum(seconds) FILTER (WHERE (at > placed_at) IS NOT FALSE) OVER (), 0) AS watched
+            coalesce(sum(seconds) FILTER (WHERE (at > placed_at) IS NOT FALSE)
+                OVER (), 0) AS watched
         FROM (
             SELECT *, max(at) FILTER (WHERE position IS NOT NULL) OVER () AS placed_at,
                 max(at) FILTER (WHERE NOT is_whole) OVER () AS last_timed_at
@@ -47,7 +48,8 @@ BEGIN
     RETURN ARRAY(
         SELECT p FROM reel_core.items i, reel_core.progress(viewer, i, '-infinity', 'infinity') p
         WHERE i.title_key = this_title
-            AND (SELECT true FROM reel_core.history_of(viewer) h WHERE h.item_key = i.item_key LIMIT 1));
+            AND (SELECT true FROM reel_core.history_of(viewer) h WHERE h.item_key = i.item_key
+                LIMIT 1));
 END
 $$;
 

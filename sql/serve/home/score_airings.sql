@@ -53,7 +53,8 @@ BEGIN
                 FROM (SELECT unnest(profile.item_keys) AS key, unnest(profile.ratings) AS rating) r,
                     unnest((SELECT genres FROM reel_core.items WHERE item_key = key)) genre
                 UNION ALL
-                SELECT substr(term, 7), 5 FROM unnest(liked_terms) term WHERE term LIKE 'genre:%') votes
+                SELECT substr(term, 7), 5 FROM unnest(liked_terms) term
+                WHERE term LIKE 'genre:%') votes
             GROUP BY genre) totals
         WHERE total > 0);
 END
@@ -63,7 +64,8 @@ $$;
 -- (to 2) and of the channel (to 0.5), and the channel's audience (to 0.1). What has been missed of
 -- an airing takes up to half of it away. The source is the largest term.
 CREATE OR REPLACE FUNCTION reel_core.score_airings(
-    profile reel_core.profiles, unfolded reel_core.live_views[], since timestamptz, until timestamptz
+    profile reel_core.profiles, unfolded reel_core.live_views[], since timestamptz,
+        until timestamptz
 ) RETURNS TABLE (airing reel_core.airings, title_key integer, score real, source text)
 LANGUAGE plpgsql STABLE SET enable_mergejoin = off AS $$
 DECLARE
@@ -83,7 +85,8 @@ DECLARE
     taste float8[];
     taste_norm float8;
 BEGIN
-    SELECT * INTO strands, channels FROM reel_core.habits(profile.user_id, unfolded, this_slot, clock);
+    SELECT * INTO strands, channels
+    FROM reel_core.habits(profile.user_id, unfolded, this_slot, clock);
     IF content.version IS NOT NULL THEN
         taste := reel_core.with_preferences(
             content, reel_core.profile_vector(content.version, recent), liked_terms);
@@ -96,12 +99,15 @@ BEGIN
             (SELECT i.title_key FROM reel_core.items i WHERE i.item_key = a.item_key) AS key
         FROM reel_core.airings_in(since, until) a
     ), titles AS MATERIALIZED (
-        SELECT key, by_lsa IS NOT NULL AS in_lsa, coalesce(by_lsa, CASE WHEN genres_liked IS NOT NULL THEN (
+        SELECT key, by_lsa IS NOT NULL AS in_lsa,
+            coalesce(by_lsa, CASE WHEN genres_liked IS NOT NULL THEN (
                 SELECT max((genres_liked -> lower(genre))::float8)
-                FROM reel_core.items, unnest(genres) genre WHERE item_key = key) END, 0) AS by_content,
+                FROM reel_core.items, unnest(genres) genre WHERE item_key = key) END,
+                    0) AS by_content,
             -- A series that was liked on demand is a habit too.
             CASE WHEN profile.item_keys[width_bucket(key, profile.item_keys)] = key
-                AND profile.ratings[width_bucket(key, profile.item_keys)] >= 3 THEN 0.5::float8 ELSE 0
+                AND profile.ratings[width_bucket(key, profile.item_keys)] >= 3 THEN 0.5::float8
+                    ELSE 0
                 END AS liked
         FROM (
             SELECT key, CASE WHEN taste_norm > 0 THEN (
@@ -120,7 +126,8 @@ BEGIN
         FROM candidates c JOIN titles USING (key) JOIN by_channels USING (channel_id) OFFSET 0
     )
     SELECT a, key, ((by_content + by_habit + by_channel + by_audience) * (1 - greatest(0,
-            date_part('epoch', since - starts_at) / date_part('epoch', ends_at - starts_at)) / 2))::real,
+            date_part('epoch', since - starts_at) / date_part('epoch', ends_at - starts_at))
+                / 2))::real,
         CASE greatest(by_content, by_habit, by_channel, by_audience)
             WHEN 0 THEN 'guide' WHEN by_habit THEN 'habit'
             WHEN by_content THEN CASE WHEN in_lsa THEN 'lsa' ELSE 'genre' END

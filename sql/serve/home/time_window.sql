@@ -23,7 +23,8 @@ BEGIN
     ELSIF name = 'tonight' THEN
         zone := (reel_core.slot_clock()).zone;
         -- Until five in the morning, it is still the night before.
-        evening := date_trunc('day', at AT TIME ZONE zone - interval '5 hours') + interval '19 hours';
+        evening := date_trunc('day', at AT TIME ZONE zone - interval '5 hours')
+            + interval '19 hours';
         since := evening AT TIME ZONE zone;
         until := greatest((evening + interval '5 hours') AT TIME ZONE zone, at + interval '1 hour');
     ELSE

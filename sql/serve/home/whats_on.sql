@@ -11,8 +11,10 @@ BEGIN
         OR (airing.identified_by = 'id'
             AND reel_core.was_finished(viewer, airing.item_key, '-infinity'))
     ) AND (airing.identified_by IN ('id', 'number', 'film') OR (
-        SELECT count(DISTINCT date_bin('24 hours', starts_at, airing.starts_at - interval '12 hours')) < 3
-        FROM (SELECT starts_at FROM reel_core.airings WHERE item_key = airing.item_key LIMIT 100) some_days));
+        SELECT count(DISTINCT date_bin('24 hours', starts_at,
+            airing.starts_at - interval '12 hours')) < 3
+        FROM (SELECT starts_at FROM reel_core.airings WHERE item_key = airing.item_key
+            LIMIT 100) some_days));
 END
 $$;
 
@@ -65,7 +67,8 @@ BEGIN
         EXIT WHEN cardinality(tiles) = CASE WHEN gate.has_rules THEN 2000 ELSE n END;
     END LOOP;
 
-    FOREACH placed IN ARRAY CASE WHEN gate.has_rules THEN reel_core.arrange(entries, gate.at, n, true)
+    FOREACH placed IN ARRAY CASE WHEN gate.has_rules
+        THEN reel_core.arrange(entries, gate.at, n, true)
         ELSE ARRAY(SELECT (generate_series(1, cardinality(tiles)), false)::reel_core.placing) END
     LOOP
         listed := listed + 1;
