@@ -96,5 +96,4 @@ END
 $$;
 COMMENT ON FUNCTION reel.audience IS
     'The n households most likely to watch a title, among those that may and have not. It works '
-    'for '
-    'a premiere that nobody has seen, as of the day on which it comes.';
+    'for a premiere that nobody has seen, as of the day on which it comes.';

@@ -49,5 +49,5 @@ BEGIN
 END
 $$;
 COMMENT ON FUNCTION reel.empirical_recall IS
-    'The paper''s Table 3 for the views between two times: of those within 2 hours, 24 hours and 7 '
-    'days after any recommendation, the share whose title was recommended, by popularity.';
+    'The paper''s Table 3 for the views between two times: of those within 2 hours, 24 hours and '
+    '7 days after any recommendation, the share whose title was recommended, by popularity.';

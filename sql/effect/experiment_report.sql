@@ -98,5 +98,5 @@ BEGIN
 END
 $$;
 COMMENT ON FUNCTION reel.experiment_report IS
-    'Views per household and conversion for each arm of an experiment, by default the newest, with '
-    '95% intervals over households. The baseline is the holdout, else the first arm.';
+    'Views per household and conversion for each arm of an experiment, by default the newest, '
+    'with 95% intervals over households. The baseline is the holdout, else the first arm.';

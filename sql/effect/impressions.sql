@@ -86,5 +86,5 @@ BEGIN
 END
 $$;
 COMMENT ON FUNCTION reel.log_impressions IS
-    'Log a list that was shown to a user, as the API does for its own; `model` is the one that was '
-    'asked for. Returns the request_id, for the events that the list leads to.';
+    'Log a list that was shown to a user, as the API does for its own; `model` is the one that '
+    'was asked for. Returns the request_id, for the events that the list leads to.';

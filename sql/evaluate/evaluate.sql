@@ -12,8 +12,7 @@ END
 $$;
 COMMENT ON PROCEDURE reel.evaluate IS
     'Measure models on the ratings as of `at`, without touching what is served. "split" trains up '
-    'to '
-    '`cut` and fills reel.split_results; "paper" hides each rating in turn and fills '
+    'to `cut` and fills reel.split_results; "paper" hides each rating in turn and fills '
     'reel.paper_results. svd, lsa and ease are queued for pgreel worker.';
 
 CREATE OR REPLACE FUNCTION reel_core.evaluation_request(

@@ -39,8 +39,8 @@ $$;
 CREATE OR REPLACE FUNCTION reel.upsert_channels(channels jsonb) RETURNS reel.receipt
 LANGUAGE sql AS $$ SELECT reel_core.upsert_json_channels(channels, '{}') $$;
 COMMENT ON FUNCTION reel.upsert_channels IS
-    'Add or update a JSON array of channels: channel_id, name, packages, min_age (for airings that '
-    'have none) and simulcast_of. Only the named fields change, and a null clears one.';
+    'Add or update a JSON array of channels: channel_id, name, packages, min_age (for airings '
+    'that have none) and simulcast_of. Only the named fields change, and a null clears one.';
 
 -- The same text for a channel and its simulcasts: the name, less a final HD, +1 or the like.
 CREATE OR REPLACE FUNCTION reel_core.channel_family(channel reel_core.channels) RETURNS text

@@ -53,7 +53,5 @@ END
 $$;
 COMMENT ON FUNCTION reel.configure IS
     'Set parameters of a model, which count from its next refresh or tick, or of "operator". A '
-    'null '
-    'restores the default; for realtime''s intervals it means none, and "default" restores. '
-    'Returns '
-    'the values now in force; reel.settings explains them.';
+    'null restores the default; for realtime''s intervals it means none, and "default" restores. '
+    'Returns the values now in force; reel.settings explains them.';

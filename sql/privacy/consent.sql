@@ -42,5 +42,5 @@ BEGIN
 END
 $$;
 COMMENT ON FUNCTION reel.set_consent IS
-    'Opt a user in or out. Without consent, their events and impressions are not stored, and their '
-    'lists are those of a newcomer, within their household''s limits.';
+    'Opt a user in or out. Without consent, their events and impressions are not stored, and '
+    'their lists are those of a newcomer, within their household''s limits.';

@@ -112,8 +112,7 @@ CREATE OR REPLACE FUNCTION reel.add_rule(rule jsonb) RETURNS integer
 LANGUAGE sql AS $$ SELECT reel_core.write_rule(NULL, coalesce(rule, 'null')) $$;
 COMMENT ON FUNCTION reel.add_rule IS
     'Pin, boost, bury, block or cap an item_id, genre, channel_id or catalog, from the next '
-    'request '
-    'on or between starts_at and ends_at. Returns the rule''s id.';
+    'request on or between starts_at and ends_at. Returns the rule''s id.';
 
 CREATE OR REPLACE FUNCTION reel.change_rule(rule_id integer, fields jsonb) RETURNS void
 LANGUAGE sql AS $$ SELECT reel_core.write_rule(coalesce(rule_id, 0), coalesce(fields, 'null')) $$;

@@ -3,8 +3,8 @@ LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
 DECLARE
     name text;
 BEGIN
-    FOREACH name IN ARRAY '{versions, top_lists, neighbours, votes, similar_lists, charts, item_vectors,
-        channel_charts, vocabulary, content_columns, term_vectors, new_item_links}'::text[]
+    FOREACH name IN ARRAY '{versions, top_lists, neighbours, votes, similar_lists, charts,
+        item_vectors, channel_charts, vocabulary, content_columns, term_vectors, new_item_links}'::text[]
     LOOP
         EXECUTE format('DELETE FROM reel_core.%I WHERE version = ANY ($1)', name) USING old;
     END LOOP;

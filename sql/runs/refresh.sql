@@ -12,10 +12,9 @@ END
 $$;
 COMMENT ON PROCEDURE reel.refresh IS
     'Build a model and its fallbacks from the events up to `at`, fill the top-N tables, and '
-    'publish '
-    'all at once. svd, lsa and ease are queued for pgreel worker. It commits, so call it outside a '
-    'transaction. It skips while another refresh runs, and where a model of newer data is serving, '
-    'unless forced.';
+    'publish all at once. svd, lsa and ease are queued for pgreel worker. It commits, so call it '
+    'outside a transaction. It skips while another refresh runs, and where a model of newer data '
+    'is serving, unless forced.';
 
 CREATE OR REPLACE PROCEDURE reel.tune(at timestamptz DEFAULT now(), force boolean DEFAULT false)
 LANGUAGE plpgsql AS $$

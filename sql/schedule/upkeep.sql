@@ -6,8 +6,7 @@ END
 $$;
 COMMENT ON PROCEDURE reel.upkeep IS
     'Trim the events and impressions that are past their retention at this time, if one is set, '
-    'and '
-    'what nothing needs any more. It commits as it goes, so call it outside a transaction.';
+    'and what nothing needs any more. It commits as it goes, so call it outside a transaction.';
 
 -- One part of the upkeep. It resumes at a phase's letter, followed by the last user of that phase.
 CREATE OR REPLACE FUNCTION reel_core.upkeep_step(at timestamptz, resume_after text) RETURNS text

@@ -24,5 +24,4 @@ END
 $$;
 COMMENT ON FUNCTION reel.set_household IS
     'Store a household''s max_age, packages, and whether its box is shared. Only the named '
-    'settings '
-    'change, and a null clears one. Returns all three.';
+    'settings change, and a null clears one. Returns all three.';

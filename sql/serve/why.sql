@@ -102,5 +102,5 @@ END
 $$;
 COMMENT ON FUNCTION reel.why IS
     'Why an item is, or is not, in a user''s reel.recommend with these arguments; for a '
-    'programme, or '
-    'with a window in the context, in reel.whats_on. An episode stands for its series.';
+    'programme, or with a window in the context, in reel.whats_on. An episode stands for its '
+    'series.';

@@ -34,7 +34,7 @@ def test_readers_see_the_old_models_until_all_are_published(reel, engine):
     with refresh_stuck_before_its_lists(reel) as (_, running):
         assert reel.recommend("2")[0] == before[0][0]
         assert (reel.recommend("new")[:2], versions(reel)) == before[1:]
-        assert "running: fill" in reel.health("last refresh")["detail"]
+        assert "fill the top-N table" in reel.health("last refresh")["detail"]
     running.result()
     assert ids(reel.recommend("2")) == ["c", "b"]
 

@@ -70,7 +70,7 @@ def test_a_forgotten_variable_is_an_error_and_creates_nothing(tmp_path):
 
 
 def test_the_target_is_named_without_its_password(reel):
-    stderr = pgreel("refresh", "--db", reel.url + "&password=hunter2").stderr
+    stderr = pgreel("refresh", "--db", reel.url + " password=hunter2").stderr
     assert "dbname=" in stderr
     assert "hunter2" not in stderr + pgreel("status", "--db", "hunter2", check=False).stderr
 

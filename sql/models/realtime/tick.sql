@@ -6,7 +6,8 @@ END
 $$;
 COMMENT ON PROCEDURE reel.tick IS
     'Fold in the events that have arrived, and take out of the realtime model what has expired by '
-    '`at`. It commits after each batch, so call it outside a transaction. Several may run at once.';
+    '`at`. It commits after each batch, so call it outside a transaction. Several may run at '
+    'once.';
 
 -- One batch of a tick, or of a run's first step. It resumes after a user while events are being
 -- folded, and at '' afterwards.

@@ -128,5 +128,5 @@ BEGIN
 END
 $$;
 COMMENT ON FUNCTION reel.home IS
-    'A whole screen: the rows of reel.home_rows that are not empty, with up to n tiles each and no '
-    'title twice. The context is that of reel.recommend.';
+    'A whole screen: the rows of reel.home_rows that are not empty, with up to n tiles each and '
+    'no title twice. The context is that of reel.recommend.';
