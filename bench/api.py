@@ -18,7 +18,7 @@ from pgreel.database import Connection, fetch_value, open_connection
 from pgreel.keys import Scope, create_key
 
 CLIENTS, SECONDS = 8, 4
-MODELS = ["item_knn", "ease", "svd", "auto"]
+MODELS = ["item_knn", "ease", "svd", "lsa", "auto"]
 
 
 class EmptyServer(Server):
@@ -94,22 +94,22 @@ def listing(model: str) -> str:
 
 
 def changed_profiles(connection: Connection) -> Iterator[Row]:
-    """The same users before and after one more view, which no tick has folded."""
+    """The same users before and after one more view, which no tick has folded. Each request is a
+    transaction of its own, as the API's are."""
     users = sample_users(connection, 300)
     stored = {}
-    with connection.transaction(force_rollback=True):
-        for model in MODELS:
-            latencies(connection, listing(model), users)  # into the cache
-            stored[model] = statistics.median(latencies(connection, listing(model), users))
-        connection.execute(
-            """SELECT reel.record_events(jsonb_agg(jsonb_build_object('user_id', id, 'at', now(),
-                   'item_id', (SELECT item_id FROM reel.recommend(id, 1)))))
-               FROM unnest(%s::text[]) id""",
-            [users],
-        )
-        for model in MODELS:
-            changed = statistics.median(latencies(connection, listing(model), users))
-            yield Row(f"recommend, just changed, {model}", changed, "precomputed", stored[model])
+    for model in MODELS:
+        latencies(connection, listing(model), users)  # into the cache
+        stored[model] = statistics.median(latencies(connection, listing(model), users))
+    connection.execute(
+        """SELECT reel.record_events(jsonb_agg(jsonb_build_object('user_id', id, 'at', now(),
+               'item_id', (SELECT item_id FROM reel.recommend(id, 1)))))
+           FROM unnest(%s::text[]) id""",
+        [users],
+    )
+    for model in MODELS:
+        changed = statistics.median(latencies(connection, listing(model), users))
+        yield Row(f"recommend, just changed, {model}", changed, "precomputed", stored[model])
 
 
 def report_latency(connection: Connection, url: str) -> None:

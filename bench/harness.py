@@ -3,6 +3,7 @@
 import csv
 import gzip
 import json
+import random
 import re
 import tempfile
 import threading
@@ -70,6 +71,13 @@ def read_log(path: Path) -> Log:
 
 def as_events(views: Log) -> str:
     return json.dumps([{"user_id": u, "item_id": i, "at": at} for u, i, at in views.tolist()])
+
+
+def simulated_content(seed: str) -> tuple[str, str, str]:
+    """A genre, an actor and a synopsis."""
+    chance = random.Random(seed)
+    synopsis = " ".join(f"word{int(chance.paretovariate(0.4)) % 5000}" for _ in range(25))
+    return f"Genre {chance.randrange(20)}", f"Actor {chance.randrange(3000)}", synopsis
 
 
 def upsert_items(connection: Connection, items: list[dict[str, Any]]) -> None:

@@ -11,7 +11,14 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from bench.harness import PrivateMemory, percentiles, scratch_database, timed, upsert_items
+from bench.harness import (
+    PrivateMemory,
+    percentiles,
+    scratch_database,
+    simulated_content,
+    timed,
+    upsert_items,
+)
 from pgreel.batch.files.options import Kind, LoadOptions
 from pgreel.batch.load import load_file
 from pgreel.batch.worker import drive
@@ -29,12 +36,6 @@ REQUESTS = {
 }
 
 
-def _content(seed: str) -> tuple[str, str, str]:
-    chance = random.Random(seed)
-    synopsis = " ".join(f"word{int(chance.paretovariate(0.4)) % 5000}" for _ in range(25))
-    return f"Genre {chance.randrange(20)}", f"Actor {chance.randrange(3000)}", synopsis
-
-
 def write_guide(path: Path, channels: int) -> None:
     """Each channel has 25 series; a tenth of its airings are one-offs."""
     with path.open("w") as file:
@@ -47,7 +48,7 @@ def write_guide(path: Path, channels: int) -> None:
                 number = f'<episode-num system="xmltv_ns">0.{start.day}.</episode-num>'
                 if chance.random() < 0.1:
                     title, number = f"Film {channel}-{start:%d%H%M}", ""
-                genre, actor, synopsis = _content(title)
+                genre, actor, synopsis = simulated_content(title)
                 file.write(
                     f'<programme channel="c{channel}" start="{start:%Y%m%d%H%M%S} +0000" '
                     f'stop="{stop:%Y%m%d%H%M%S} +0000"><title>{title}</title>'
@@ -81,7 +82,7 @@ def guide(channels: int = 200) -> None:
 
 def _catalogue() -> Iterator[dict[str, Any]]:
     for title in range(FILMS + SERIES):
-        genre, actor, synopsis = _content(str(title))
+        genre, actor, synopsis = simulated_content(str(title))
         yield (
             {"item_id": title, "genres": [genre], "actors": [actor], "synopsis": synopsis}
             | ({"kind": "series"} if title < SERIES else {"runtime_minutes": 100})

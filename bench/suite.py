@@ -4,8 +4,15 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from bench import api, batch, peers
-from bench.harness import Row, latencies, percentiles, scratch_database
-from pgreel.database import fetch_value, open_connection
+from bench.harness import (
+    Row,
+    latencies,
+    percentiles,
+    scratch_database,
+    simulated_content,
+    upsert_items,
+)
+from pgreel.database import Connection, fetch_value, open_connection
 
 TEN_TIMES = """
     INSERT INTO reel_core.profiles
@@ -31,12 +38,23 @@ def compare(events: list[Path], rounds: int = 3, sql: bool = True, ten_times: bo
             _print(api.throughput(connection, url))
             api.report_latency(connection, url)
             _print(batch.svd(connection, url))
-            batch.refresh(url, "ease")
+            _describe_items(connection)
+            batch.refresh(url, "ease", "lsa")
             _print(api.changed_profiles(connection))
             if sql:
                 _print(batch.plain_sql(url))
             if ten_times:
                 _grow(url)
+
+
+def _describe_items(connection: Connection) -> None:
+    """lsa needs content, and the logs have none. Old titles do not count as new releases."""
+    items = []
+    for item_id in fetch_value(connection, "SELECT array_agg(item_id) FROM reel.items"):
+        genre, actor, synopsis = simulated_content(item_id)
+        content = {"genres": [genre], "actors": [actor], "synopsis": synopsis}
+        items.append({"item_id": item_id, "available_from": "2000-01-01T00:00Z"} | content)
+    upsert_items(connection, items)
 
 
 def _grow(url: str) -> None:

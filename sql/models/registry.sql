@@ -2,8 +2,8 @@
 -- scorer reads: a chart, votes or vectors. For the step "factorise", it defines
 -- <model>_matrix(version), and batch/factors has a function of its name.
 --
--- A personal scorer, in scorers/, defines <scorer>_score(link, profile), which gives one profile's
--- candidates, and has a branch in support(), which finds the watched items behind one.
+-- A personal scorer, in scorers/, has a branch in score(), which gives one profile's candidates,
+-- and one in support(), which finds the watched items behind one.
 CREATE OR REPLACE FUNCTION reel_core.register_model(
     model text, scorer text, steps text[], fallbacks text[], reason text,
     variants jsonb, quick_variants integer

@@ -11,20 +11,32 @@ BEGIN
 END
 $$;
 
--- A personal model's candidates for one profile.
-CREATE OR REPLACE FUNCTION reel_core.score(link reel_core.link, profile reel_core.profiles)
-RETURNS reel_core.candidates
+-- A personal model's candidates for one profile. Votes up to `above` are left out.
+CREATE OR REPLACE FUNCTION reel_core.score(
+    link reel_core.link, profile reel_core.profiles, above real DEFAULT NULL
+) RETURNS reel_core.candidates
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     half_life constant interval := (link.params ->> 'recency_half_life')::interval;
-    scored reel_core.candidates;
 BEGIN
     IF half_life IS NOT NULL THEN
         profile.ratings := reel_core.faded_ratings(profile.ratings, profile.rated_at, half_life);
     END IF;
-    EXECUTE format('SELECT * FROM reel_core.%I($1, $2)', link.scorer || '_score')
-    INTO scored USING link, profile;
-    RETURN scored;
+    CASE link.scorer
+        WHEN 'votes' THEN RETURN reel_core.votes_score(link, profile, above);
+        WHEN 'vectors' THEN RETURN reel_core.vectors_score(link, profile);
+        WHEN 'pairs' THEN RETURN reel_core.pairs_score(link, profile);
+    END CASE;
+END
+$$;
+
+-- A hit votes for most of the catalogue, and sorting all that takes a third of a request. A user's
+-- last list tells about where the best end. It is a guess: whoever is left short scores without it.
+CREATE OR REPLACE FUNCTION reel_core.likely_floor(link reel_core.link, viewer text) RETURNS real
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (SELECT scores[link.list_length] / 2::real FROM reel_core.top_lists
+            WHERE link.scorer = 'votes' AND version = link.version AND user_id = viewer);
 END
 $$;
 
@@ -68,6 +80,28 @@ BEGIN
     END IF;
     SELECT item_keys, scores INTO list FROM reel_core.top_lists
     WHERE version = link.version AND user_id = profile.user_id AND revision = profile.revision;
+    RETURN list;
+END
+$$;
+
+-- The precomputed list, or the same made on the spot.
+CREATE OR REPLACE FUNCTION reel_core.current_list(link reel_core.link, profile reel_core.profiles)
+RETURNS reel_core.candidates
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    list reel_core.candidates := reel_core.stored_list(link, profile);
+    above real;
+BEGIN
+    IF list.item_keys IS NOT NULL THEN
+        RETURN list;
+    END IF;
+    above := reel_core.likely_floor(link, profile.user_id);
+    LOOP
+        list := reel_core.shortlist(
+            reel_core.score(link, profile, above), profile.item_keys, link.list_length);
+        EXIT WHEN above IS NULL OR cardinality(list.item_keys) = link.list_length;
+        above := NULL;
+    END LOOP;
     RETURN list;
 END
 $$;

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import scipy.sparse
 
-from pgreel.sql.plpython.job import Job
+from pgreel.sql.plpython.job import LARGEST_BLOCK, Job
 from pgreel.sql.plpython.product import Product, split
 from pgreel.sql.plpython.transfer import (
     LIST_BOUNDS,
@@ -22,7 +22,7 @@ from pgreel.sql.plpython.transfer import (
     read_catalogue,
 )
 
-BYTES_PER_RATING = 20  # the basket matrix and its transpose
+BYTES_PER_RATING = 16  # the baskets as read, as a matrix, and transposed
 BYTES_PER_WEIGHT = 32  # the pruned matrix, while it is joined and transposed
 MOST_RATINGS = 250_000_000  # they are read as one bytea, which holds 1 GB
 
@@ -31,20 +31,12 @@ def build_neighbours(plpy: Database, version: int) -> bool:
     job = Job(plpy, version)
     catalogue = read_catalogue(plpy)
     params = job.params
-    totals = plpy.execute(
-        f"""SELECT coalesce(sum(size), 0) AS ratings, coalesce(sum(size::bigint * size), 0) AS pairs
-            FROM (SELECT least(length(liked) / 4, {params["max_history"]:d}) AS size
-                  FROM reel_core.profiles) baskets"""
-    )[0]
-    weights = min(catalogue.width * min(params["k"], catalogue.width), int(totals["pairs"]))
-    resident = totals["ratings"] * BYTES_PER_RATING + weights * BYTES_PER_WEIGHT
-    block_size = job.block_size(resident, catalogue.width)
-    if not block_size or totals["ratings"] > MOST_RATINGS:
+    block_size = plan_blocks(plpy, job, catalogue.width)
+    if not block_size:
         return False
 
     baskets = read_baskets(plpy, job, catalogue)
     audiences = baskets.T.tocsr()
-    audiences.data = baskets.data  # all ones
     audience = np.maximum(np.diff(audiences.indptr), 1).astype(np.float64)
     as_watched, as_candidate = audience ** params["beta"], audience ** params["gamma"]
     as_watched[catalogue.unknown] = as_candidate[catalogue.unknown] = np.inf
@@ -101,18 +93,38 @@ def build_neighbours(plpy: Database, version: int) -> bool:
     return True
 
 
+def plan_blocks(plpy: Database, job: Job, width: int) -> int:
+    """The size of a block, or 0 if the build does not fit."""
+
+    def block_size(ratings: int, pairs: int) -> int:
+        weights = min(width * min(job.params["k"], width), pairs)
+        resident = ratings * BYTES_PER_RATING + weights * BYTES_PER_WEIGHT
+        return job.block_size(resident, width) if ratings <= MOST_RATINGS else 0
+
+    # The table's size bounds its ratings, which saves counting them unless memory is tight.
+    most = plpy.execute("SELECT pg_table_size('reel_core.profiles') / 14 AS ratings")[0]["ratings"]
+    if (size := block_size(most, most * job.params["max_history"])) >= LARGEST_BLOCK:
+        return size
+    totals = plpy.execute(
+        f"""SELECT coalesce(sum(size + 1), 0) AS ratings,
+                coalesce(sum(size::bigint * size), 0) AS pairs
+            FROM (SELECT least(length(liked) / 4, {job.params["max_history"]:d}) AS size
+                  FROM reel_core.profiles) baskets"""
+    )[0]
+    return block_size(totals["ratings"], int(totals["pairs"]))
+
+
 def read_baskets(plpy: Database, job: Job, catalogue: Catalogue) -> Matrix:
     row = plpy.execute(
-        f"""SELECT coalesce(string_agg(int4send(length(basket) / 4), ''), '') AS sizes,
-                coalesce(string_agg(basket, ''), '') AS keys
-            FROM (SELECT basket
-                  FROM reel_core.packed_baskets(
-                      {job.as_of}, {job.study}, {job.fold}, {job.params["max_history"]:d})
-                  OFFSET 0) baskets"""
+        f"""SELECT coalesce(string_agg(basket, int4send(0)), '') AS keys
+            FROM reel_core.packed_baskets(
+                {job.as_of}, {job.study}, {job.fold}, {job.params["max_history"]:d})"""
     )[0]
-    columns = catalogue.columns(np.frombuffer(row.pop("keys"), ">i4"))
-    sizes = np.frombuffer(row["sizes"], ">i4")
-    return Lists(sizes, columns, np.ones_like(columns)).matrix(catalogue.width)
+    keys = np.frombuffer(row.pop("keys"), ">i4")
+    is_key = keys.view(np.int32) != 0  # no item has the key 0
+    sizes = np.diff(np.flatnonzero(~is_key), prepend=-1, append=len(keys)) - 1
+    columns = catalogue.columns(keys[is_key])
+    return Lists(sizes, columns, np.ones(len(columns), np.int8)).matrix(catalogue.width)
 
 
 def normalised(lists: Lists) -> Lists:

@@ -39,6 +39,12 @@ class Product:
             sizes = self._right_sizes[left.indices[bounds[0] : bounds[-1]]]
             self._terms[rows] = np.diff(np.append(0, np.cumsum(sizes))[bounds - bounds[0]])
         self._dense = left.shape[0] * self._width <= CELLS_PER_TERM * int(self._terms.sum())
+        # Matrices of ones come as bytes, which are quick to copy and too small to sum.
+        self._counts = left.dtype == np.int8
+        if self._counts and self._dense:
+            self._ones = np.ones(max(block_size, self._width), np.int32)
+        elif self._counts:
+            self._right = right.astype(np.int32)
 
     def tasks(self, list_length: int) -> list[slice]:
         """Runs of rows that are worth a thread's while, and whose lists fit in one block."""
@@ -65,7 +71,9 @@ class Product:
         total = None
         for part in split(sizes, self._block_size, int(bounds[0])):  # a hit's row takes several
             terms = self._right[left.indices[part]]
-            if left.dtype.kind == "f":  # counts have only ones
+            if self._counts:
+                terms.data = self._ones[: terms.nnz]
+            else:
                 # The public way, through np.repeat, takes as long as all the rest.
                 csr_scale_rows(
                     *terms.shape, terms.indptr, terms.indices, terms.data, left.data[part]

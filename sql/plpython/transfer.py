@@ -120,7 +120,9 @@ class Catalogue:
         self._columns[self.keys] = np.arange(self.unknown)
 
     def columns(self, keys: Array) -> Array:
-        return self._columns.take(keys, mode="clip")
+        # take() first widens its argument, which is quick only while that fits the cache.
+        parts = np.array_split(keys, 1 + len(keys) // 50_000)
+        return np.concatenate([self._columns.take(part, mode="clip") for part in parts])
 
 
 def read_catalogue(plpy: Database) -> Catalogue:

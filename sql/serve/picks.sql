@@ -72,11 +72,20 @@ LANGUAGE plpgsql STABLE AS $$
 DECLARE
     stored constant reel_core.candidates := reel_core.stored_list(link, profile);
     picks reel_core.pick[];
+    above real;
 BEGIN
     IF stored.item_keys IS NOT NULL THEN
         picks := reel_core.pick_best(stored, link.model, gate, n);
         -- A list that was not cut holds every candidate there is.
         IF cardinality(picks) = n OR cardinality(stored.item_keys) < link.list_length THEN
+            RETURN picks;
+        END IF;
+    ELSIF n <= link.list_length THEN
+        above := reel_core.likely_floor(link, profile.user_id);
+    END IF;
+    IF above IS NOT NULL THEN
+        picks := reel_core.pick_best(reel_core.score(link, profile, above), link.model, gate, n);
+        IF cardinality(picks) = n THEN
             RETURN picks;
         END IF;
     END IF;
@@ -111,9 +120,12 @@ DECLARE
     missing integer;
     picks reel_core.pick[] := ARRAY[]::reel_core.pick[];
 BEGIN
-    -- The first model alone needs no blend, and keeps its own scores.
     IF cardinality(parts) > 1 OR parts[1].source <> coalesce(chain[1].model, '') THEN
         picks := reel_core.pick_from_blend(parts, gate, n);
+    ELSIF cardinality(parts) = 1 THEN
+        -- The first model alone needs no blend, and keeps its own scores.
+        picks := reel_core.pick_best(
+            (parts[1].item_keys, parts[1].scores)::reel_core.candidates, parts[1].source, gate, n);
     END IF;
     FOREACH link IN ARRAY chain LOOP
         missing := n - cardinality(picks);

@@ -1,3 +1,5 @@
+import random
+
 import pytest
 from support.oracle import ItemKnn
 from support.reel import event, ids, views
@@ -61,6 +63,28 @@ def test_a_changed_profile_is_scored_by_the_frozen_model(reel, engine):
         assert_same(reel.recommend(user, model="item_knn"), expected)
         reel.fold()
         assert_same(reel.recommend(user, model="item_knn"), expected)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_an_outdated_list_never_limits_the_next(reel, seed):
+    """Scores rise, and fall below the old list's last, and filters take its best away."""
+    ratings = random_ratings(seed)
+    record(reel, ratings)
+    reel.configure("operator", list_length=4)
+    reel.configure("auto", weights={"item_knn": 1}, slot_weight=0)
+    reel.refresh()
+    oracle, chance = ItemKnn(ratings), random.Random(seed)
+    for user in sorted({user for user, _ in ratings})[:20]:
+        before = profile(ratings, user)
+        changes = chance.choice([{"i30": 5}, {"i0": 1}, dict.fromkeys(before, 2.625)])
+        reel.record(
+            *(event(user, item, "2025-04-01T00:00Z", rating=r) for item, r in changes.items())
+        )
+        expected = oracle.recommend(before | changes)
+        best = [item for item, _ in expected[:15]]
+        for model in "item_knn", "auto":
+            assert_same(reel.recommend(user, 4, model), expected[:4])
+            assert_same(reel.recommend(user, 4, model, exclude=best), expected[15:19])
 
 
 def test_the_cosine_of_a_case_worked_by_hand(reel, engine):

@@ -2,7 +2,7 @@ DROP FUNCTION IF EXISTS
     reel_core.count_coviews, reel_core.rated_among, reel_core.votes_support,
     reel_core.vectors_support, reel_core.similarity,
     reel_core.derive_ratings, reel_core.fill_list, reel_core.fold_step, reel_core.open_gate,
-    reel_core.parse_item_field, reel_core.revise_profile;
+    reel_core.parse_item_field, reel_core.revise_profile, reel_core.score, reel_core.votes_score;
 
 ALTER TABLE reel_core.items
     -- A programme or series that the guide describes and the catalogue does not.

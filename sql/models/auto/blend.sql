@@ -18,11 +18,7 @@ BEGIN
             FROM (SELECT item_key, score FROM reel_core.charts
                   WHERE version = link.version ORDER BY rank LIMIT 100) head;
         ELSE
-            list := reel_core.stored_list(link, profile);
-            IF list.item_keys IS NULL THEN
-                list := reel_core.shortlist(
-                    reel_core.score(link, profile), profile.item_keys, link.list_length);
-            END IF;
+            list := reel_core.current_list(link, profile);
         END IF;
         IF list.scores[1] > 0 THEN
             parts := parts

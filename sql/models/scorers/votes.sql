@@ -1,6 +1,7 @@
 -- Eq. 6: a candidate's score is the sum of d_ij * (r_i - 2.5) over the watched items that it kept.
-CREATE OR REPLACE FUNCTION reel_core.votes_score(link reel_core.link, profile reel_core.profiles)
-RETURNS reel_core.candidates
+CREATE OR REPLACE FUNCTION reel_core.votes_score(
+    link reel_core.link, profile reel_core.profiles, above real
+) RETURNS reel_core.candidates
 LANGUAGE plpgsql STABLE SET enable_sort = off AS $$
 BEGIN
     RETURN (
@@ -16,6 +17,7 @@ BEGIN
             SELECT candidate, sum(weight * centred) AS score FROM cast_votes GROUP BY candidate
         )
         SELECT (array_agg(candidate), array_agg(score::real))::reel_core.candidates
-        FROM totals WHERE score > 1e-30);  -- positive, and within the range of a real
+        -- 1e-30 is within the range of a real, in which ties are judged.
+        FROM totals WHERE greatest(score, 1e-30)::real > greatest(above, 1e-30::real));
 END
 $$;
