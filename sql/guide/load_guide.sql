@@ -11,12 +11,7 @@ AS $$
 DECLARE
     receipt reel.guide_receipt;
 BEGIN
-    CREATE TEMP TABLE reel_given OF reel_core.parsed_airing;
-    INSERT INTO pg_temp.reel_given
-    SELECT a.*
-    FROM (SELECT ROW(s.*)::reel_core.raw_item AS raw, row_number() OVER () AS place
-          FROM pg_temp.reel_staged s) staged, reel_core.parse_airing(raw, staged.place, zone) a;
-    ANALYZE pg_temp.reel_given (place, cause, channel_id, starts_at);
+    PERFORM reel_core.parse_staged_airings(zone);
     PERFORM reel_core.refuse_broken_channels();
     INSERT INTO reel_core.refusals (load_id, kind, line, cause, record)
     SELECT this_load, 'airing', line, cause, record FROM pg_temp.reel_given WHERE cause IS NOT NULL;

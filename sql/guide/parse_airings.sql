@@ -52,3 +52,28 @@ LANGUAGE sql STABLE AS $$
                 ELSE jsonb_build_object('cause', cause, 'record', raw.record,
                     'channel_id', fields -> 'channel_id', 'starts_at', fields -> 'starts_at') END) a
 $$;
+
+-- Makes the temporary table reel_given from reel_staged. A statement holds on to some memory for
+-- each row that it has parsed, so each takes only a range of pages.
+CREATE OR REPLACE FUNCTION reel_core.parse_staged_airings(zone text) RETURNS void
+LANGUAGE plpgsql SET enable_seqscan = off AS $$
+DECLARE
+    pages constant integer :=
+        pg_relation_size('pg_temp.reel_staged') / current_setting('block_size')::integer;
+    done bigint := 0;
+    parsed bigint;
+BEGIN
+    CREATE TEMP TABLE reel_given OF reel_core.parsed_airing;
+    FOR page IN 0..pages BY 100 LOOP
+        INSERT INTO pg_temp.reel_given
+        SELECT a.*
+        FROM (SELECT ROW(s.*)::reel_core.raw_item AS raw, done + row_number() OVER () AS place
+              FROM pg_temp.reel_staged s
+              WHERE ctid >= format('(%s,0)', page)::tid AND ctid < format('(%s,0)', page + 100)::tid
+        ) staged, reel_core.parse_airing(raw, staged.place, zone) a;
+        GET DIAGNOSTICS parsed = ROW_COUNT;
+        done := done + parsed;
+    END LOOP;
+    ANALYZE pg_temp.reel_given (place, cause, channel_id, starts_at);
+END
+$$;
