@@ -63,7 +63,7 @@ BEGIN
             FROM (
                 SELECT unnest(v.item_keys) AS candidate, unnest(v.scores) AS weight,
                     unnest(v.places) AS place,
-                        p.ratings[array_position(p.item_keys, v.item_key)] AS rating
+                    p.ratings[array_position(p.item_keys, v.item_key)] AS rating
                 FROM reel_core.shard_votes v WHERE v.item_key = ANY (p.item_keys)) cast_votes
             GROUP BY candidate, place
             HAVING sum(weight * (rating::float8 - 2.5)) > 1e-30

@@ -10,11 +10,11 @@ DECLARE
         "spa": "spanish", "eu": "basque", "fi": "finnish", "fin": "finnish", "fr": "french",
         "fra": "french", "fre": "french", "ga": "irish", "hi": "hindi", "hin": "hindi",
         "hu": "hungarian", "hun": "hungarian", "hy": "armenian", "id": "indonesian",
-            "it": "italian",
+        "it": "italian",
         "ita": "italian", "lt": "lithuanian", "nb": "norwegian", "nn": "norwegian",
         "no": "norwegian", "nor": "norwegian", "ne": "nepali", "nl": "dutch", "nld": "dutch",
         "dut": "dutch", "pt": "portuguese", "por": "portuguese", "ro": "romanian",
-            "ron": "romanian",
+        "ron": "romanian",
         "rum": "romanian", "ru": "russian", "rus": "russian", "sr": "serbian", "sv": "swedish",
         "swe": "swedish", "ta": "tamil", "tr": "turkish", "tur": "turkish"}'::jsonb;
 BEGIN

@@ -46,7 +46,7 @@ SELECT experiment,
     CASE WHEN ended_at IS NOT NULL THEN 'ended' WHEN started_at IS NULL THEN 'waiting'
         ELSE 'running' END AS state,
     started_at, ended_at, arm, (upper(lots) - lower(lots))::float8 AS share, is_holdout, model,
-        params
+    params
 FROM reel_core.experiments JOIN reel_core.arms USING (experiment);
 
 COMMENT ON VIEW reel.experiments IS 'Each arm of each experiment; see reel.start_experiment';

@@ -19,9 +19,9 @@ BEGIN
             width_bucket(v.at - any_at - interval '1 microsecond', periods) + 1 AS any_period,
             width_bucket(v.at - own_at - interval '1 microsecond', periods) + 1 AS own_period
         FROM (SELECT * FROM reel_core.views_between(since, until, zone) ORDER BY user_id) v,
-            LATERAL (
-            SELECT max(at) AS any_at, max(at)
-                FILTER (WHERE v.title_key = ANY (title_keys)) AS own_at
+        LATERAL (
+            SELECT max(at) AS any_at,
+                max(at) FILTER (WHERE v.title_key = ANY (title_keys)) AS own_at
             FROM reel_core.impressions i
             WHERE i.user_id = v.user_id AND i.at BETWEEN v.at - interval '168 hours' AND v.at
                 AND reel_core.is_recommendation(row_name, sources[1])) before

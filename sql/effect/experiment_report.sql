@@ -75,8 +75,8 @@ BEGIN
         WHERE a.arm_id = ANY (arm_ids)
     ), split AS (
         -- Pearson's chi-square, as a normal deviate after Wilson and Hilferty.
-        SELECT (cbrt(sum((n - due) ^ 2 / nullif(due, 0)) / (count(*) - 1)) - 1 + 2.0
-            / (9 * (count(*) - 1)))
+        SELECT (cbrt(sum((n - due) ^ 2 / nullif(due, 0)) / (count(*) - 1))
+                - 1 + 2.0 / (9 * (count(*) - 1)))
             / sqrt(2.0 / (9 * (count(*) - 1))) AS deviate, min(n) AS smallest
         FROM (SELECT n, (sum(n) OVER () * share / sum(share) OVER ())::float8 AS due
               FROM estimates WHERE metric = 'conversion') expected

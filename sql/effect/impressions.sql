@@ -14,8 +14,11 @@ $$;
 -- Stores answers of the API, each as {"user_id", "row_name", "note", "answer"}. Sending one again
 -- changes nothing. `lost` counts those that the sender had to drop.
 CREATE OR REPLACE FUNCTION reel_core.log_answers(answers jsonb, lost bigint) RETURNS void
-LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off
-    AS $$
+LANGUAGE plpgsql
+SET plan_cache_mode = force_generic_plan
+SET enable_seqscan = off
+SET jit = off
+AS $$
 BEGIN
     PERFORM reel_core.lock_shared('events');
     INSERT INTO reel_core.lost_impressions SELECT now(), lost WHERE lost > 0;

@@ -41,7 +41,7 @@ BEGIN
     IF (protocol IN ('split', 'paper')) IS NOT TRUE THEN
         PERFORM reel_core.reject(
             format('unknown protocol %s; known: split, paper', reel_core.quoted(protocol)),
-                'Check the spelling.');
+            'Check the spelling.');
     ELSIF protocol = 'paper' AND (cut IS NOT NULL OR 'auto' = ANY (request.models)) THEN
         PERFORM reel_core.reject('the paper''s protocol has no cut, and cannot test auto',
             'Use the protocol split for those.');

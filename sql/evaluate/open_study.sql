@@ -11,7 +11,7 @@ $$;
 -- Copies the ratings as of a time, divides them into training and test, and returns the study's id.
 CREATE OR REPLACE FUNCTION reel_core.open_study(
     this_run integer, protocol text, as_of timestamptz, cut timestamptz, n integer,
-        max_tests integer,
+    max_tests integer,
     within_study integer DEFAULT NULL
 ) RETURNS integer
 LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan SET jit = off SET work_mem = '64MB' AS $$

@@ -12,7 +12,7 @@ BEGIN
         ELSE '{0,1,2,3,4,5,6,7,8,9}' END::integer[] LOOP
         new_version := reel_core.add_build(study.run_id, name,
             reel_core.params(name, recipe) - 'recency_half_life', study.as_of, study.study_id,
-                fold);
+            fold);
         UPDATE reel_core.trials SET versions = versions || new_version
         WHERE trial_id = trial.trial_id;
         PERFORM reel_core.add_step(study.run_id, NULL, 'score_paper_fold', trial.trial_id);

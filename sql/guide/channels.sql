@@ -12,8 +12,7 @@ BEGIN
     FOR given IN
         SELECT raw.line, raw.record, fields,
             coalesce(p.fault, CASE WHEN fields ->> 'channel_id' IS NULL
-                THEN 'channel_id is missing' END)
-                AS cause
+                THEN 'channel_id is missing' END) AS cause
         FROM unnest(reel_core.raw_records(channels, faults, 'channels')) raw,
             reel_core.parse_record(raw, shapes, NULL) p
         ORDER BY raw.line

@@ -1,8 +1,8 @@
 CREATE OR REPLACE FUNCTION reel_core.guide_id(prefix text, VARIADIC parts text[]) RETURNS text
 LANGUAGE sql STABLE AS $$
     SELECT prefix || left(encode(sha256(convert_to(
-        lower(regexp_replace(array_to_string(parts, '|', ''), '\s+', '', 'g')), 'UTF8')), 'hex'),
-            16)
+        lower(regexp_replace(array_to_string(parts, '|', ''), '\s+', '', 'g')), 'UTF8'
+    )), 'hex'), 16)
 $$;
 
 -- Which programme an airing is. A title merges airings only together with other evidence, or within

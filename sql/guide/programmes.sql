@@ -11,7 +11,7 @@ BEGIN
     )
     SELECT place, a.channel_id, a.starts_at, a.ends_at, g.min_age, g.subtitle, identified_by,
         programme COLLATE "C", series COLLATE "C",
-            reel_core.guide_id('', g.title, family) AS on_channel
+        reel_core.guide_id('', g.title, family) AS on_channel
     FROM pg_temp.reel_airings a JOIN pg_temp.reel_given g USING (place)
     JOIN families f ON f.channel_id = a.channel_id,
         reel_core.identify(g, family)
@@ -73,7 +73,7 @@ BEGIN
                 i.year, i.season, i.episode)
             IS DISTINCT FROM (true, d.series_key, d.title, d.synopsis, d.language, d.country,
                 d.genres, d.actors, d.directors, d.producers, d.languages, d.year, d.season,
-                    d.episode)
+                d.episode)
         RETURNING i.item_key, d.old_title_key,
             (i.title_key, i.kind) <> (d.old_title_key, d.old_kind)
     )

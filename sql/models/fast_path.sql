@@ -28,8 +28,8 @@ BEGIN
         EXECUTE format('SELECT reel_core.%I($1, $2)', routine)
         INTO fitted USING this_version, arguments;
         IF NOT fitted THEN
-            RAISE NOTICE 'PL/Python would need more than memory_mb (% MB), so this step runs in '
-            'SQL',
+            RAISE NOTICE
+                'PL/Python would need more than memory_mb (% MB), so this step runs in SQL',
                 reel_core.setting('memory_mb');
         END IF;
     END IF;

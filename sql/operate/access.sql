@@ -48,7 +48,7 @@ LANGUAGE sql STABLE AS $$
     SELECT format('%s ON %I.%I', CASE WHEN relkind = 'S' THEN 'USAGE' WHEN wanted = 'administration'
         THEN 'SELECT, INSERT, UPDATE, DELETE'
             || CASE WHEN relname LIKE 'shard%' THEN ', TRUNCATE' ELSE '' END ELSE 'SELECT' END,
-                nspname, relname)
+            nspname, relname)
     FROM pg_class JOIN schemas s ON s.oid = relnamespace
     WHERE relkind IN ('r', 'v', 'S') AND CASE wanted
         -- Whoever may write the holders would choose what the owner grants at the next upgrade.

@@ -23,7 +23,7 @@ SELECT 'realtime',
         AND ticked_at > now() - interval '5 minutes' THEN 'ok' ELSE 'warning' END,
     concat(CASE WHEN refill_after IS NOT NULL THEN 'being rebuilt; ' END,
         'the last tick was ', date_trunc('second', greatest(now() - ticked_at, '0')), ' ago, for ',
-            clock),
+        clock),
     'Nothing expires without ticks. Run pgreel worker, or CALL reel.tick() from pg_cron.'
 FROM reel_core.realtime_state
 WHERE refill_after IS NOT NULL OR clock > now() + interval '1 minute'

@@ -6,8 +6,8 @@
 --   rules      one change of the rules at a time
 CREATE OR REPLACE FUNCTION reel_core.lock_key(name text) RETURNS integer
 LANGUAGE sql IMMUTABLE AS $$
-    SELECT array_position(ARRAY['refresh', 'events', 'catalogue', 'fold', 'evaluation', 'rules'],
-        name)
+    SELECT array_position(
+        ARRAY['refresh', 'events', 'catalogue', 'fold', 'evaluation', 'rules'], name)
 $$;
 
 -- 1919247724 is "reel" in ASCII.

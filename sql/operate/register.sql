@@ -13,7 +13,7 @@ SELECT reel_core.define_parameter('operator', 'fast_path', 'boolean', 'true',
     'Build with PL/Python where the server has it');
 SELECT reel_core.define_parameter('operator', 'memory_mb', 'integer', '1024',
     'Memory for a PL/Python step, which otherwise runs in SQL, and for a factorisation', 1,
-        1000000);
+    1000000);
 SELECT reel_core.define_parameter('operator', 'threads', 'integer', '2',
     'Threads of a PL/Python step', 1, 64);
 SELECT reel_core.define_parameter('operator', 'require_opt_in', 'boolean', 'false',

@@ -44,7 +44,7 @@ DECLARE
     name text;
 BEGIN
     FOREACH name IN ARRAY '{event_claims, pending, profiles, households, preferences,
-        live_views, summaries, places, dismissals, impressions, study_profiles,
+    live_views, summaries, places, dismissals, impressions, study_profiles,
             trial_scores}'::text[]
     LOOP
         EXECUTE format('DELETE FROM reel_core.%I WHERE user_id = $1', name) USING viewer;

@@ -60,7 +60,7 @@ BEGIN
     RETURN ARRAY(
         SELECT CASE WHEN objection IS NULL THEN e ELSE jsonb_populate_record(
             NULL::reel_core.parsed_event,
-                jsonb_build_object('line', e.line, 'cause', objection)) END
+            jsonb_build_object('line', e.line, 'cause', objection)) END
         FROM unnest(batch) e, LATERAL (
             SELECT CASE WHEN e.at < horizon
                 THEN format('events before %s have been trimmed', horizon)

@@ -7,7 +7,7 @@ RETURNS tstzrange
 LANGUAGE sql STABLE AS $$
     SELECT CASE WHEN type = 'live' THEN tstzrange(
         at - (seconds + 14460) * interval '1 second',
-            at + (seconds + 14460) * interval '1 second') END
+        at + (seconds + 14460) * interval '1 second') END
 $$;
 
 -- A user's stays that matter for a span. Events that touch, overlap or share a playback_id are one
@@ -25,10 +25,10 @@ LANGUAGE sql STABLE AS $$
                     AS sitting
             FROM reel_core.events
             WHERE user_id = viewer AND type = 'live'
-                AND at BETWEEN lower(span) - interval '29 hours' AND upper(span)
-                    + interval '5 hours'
-            GROUP BY channel_id, playback_id, CASE WHEN playback_id IS NULL
-                THEN digest END) sittings
+                AND at BETWEEN lower(span) - interval '29 hours'
+                    AND upper(span) + interval '5 hours'
+            GROUP BY channel_id, playback_id, CASE WHEN playback_id IS NULL THEN digest END
+        ) sittings
         GROUP BY channel_id) merged
     WHERE upper(stay) - lower(stay) >= interval '65 seconds'
         AND lower(stay) BETWEEN lower(span) - interval '4 hours' AND upper(span)

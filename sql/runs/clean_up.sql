@@ -4,7 +4,7 @@ DECLARE
     name text;
 BEGIN
     FOREACH name IN ARRAY '{versions, top_lists, neighbours, votes, similar_lists, charts,
-        item_vectors, channel_charts, vocabulary, content_columns, term_vectors, new_item_links}'::text[]
+    item_vectors, channel_charts, vocabulary, content_columns, term_vectors, new_item_links}'::text[]
     LOOP
         EXECUTE format('DELETE FROM reel_core.%I WHERE version = ANY ($1)', name) USING old;
     END LOOP;

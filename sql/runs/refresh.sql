@@ -4,8 +4,8 @@ CREATE OR REPLACE PROCEDURE reel.refresh(
 LANGUAGE plpgsql AS $$
 DECLARE
     this_run constant integer := reel_core.start_run(
-        ('refresh', ARRAY[coalesce(model, 'auto')], at, jsonb_build_object('force', force)), false,
-            NULL);
+        ('refresh', ARRAY[coalesce(model, 'auto')], at, jsonb_build_object('force', force)),
+        false, NULL);
 BEGIN
     CALL reel_core.take_steps(this_run);
 END
@@ -19,9 +19,8 @@ COMMENT ON PROCEDURE reel.refresh IS
 CREATE OR REPLACE PROCEDURE reel.tune(at timestamptz DEFAULT now(), force boolean DEFAULT false)
 LANGUAGE plpgsql AS $$
 DECLARE
-    this_run constant integer :=
-        reel_core.start_run(('tune', '{auto}', at, jsonb_build_object('force', force)), false,
-            NULL);
+    this_run constant integer := reel_core.start_run(
+        ('tune', '{auto}', at, jsonb_build_object('force', force)), false, NULL);
 BEGIN
     CALL reel_core.take_steps(this_run);
 END
@@ -90,8 +89,8 @@ BEGIN
             left_out := left_out || model;
         ELSIF reel_core.needs_worker(model) OR NOT only_queued THEN
             new_version := reel_core.add_build(this_run, model,
-                reel_core.params(model, recipe.tuned) || arm.params, (run.request).as_of, NULL,
-                    NULL);
+                reel_core.params(model, recipe.tuned) || arm.params,
+                (run.request).as_of, NULL, NULL);
             UPDATE reel_core.versions SET recipe_id = recipe.recipe_id, arm_id = arm.arm_id
             WHERE version = new_version;
             PERFORM reel_core.add_step(this_run, 'fill the top-N table of ' || model, 'fill_lists',

@@ -2,8 +2,8 @@ CREATE OR REPLACE FUNCTION reel_core.add_step(
     this_run integer, label text, routine text, subject integer
 ) RETURNS void
 LANGUAGE sql AS $$
-    INSERT INTO reel_core.steps (run_id, label, routine, subject) VALUES (this_run, label, routine,
-        subject)
+    INSERT INTO reel_core.steps (run_id, label, routine, subject)
+    VALUES (this_run, label, routine, subject)
 $$;
 
 -- Adds a version, and the steps that build it.

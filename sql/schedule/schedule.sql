@@ -5,10 +5,9 @@ LANGUAGE sql STABLE AS $$
         VALUES
             -- pg_cron knows seconds from 1.5 on.
             ('tick', $sql$(SELECT CASE
-                WHEN string_to_array(translate(extversion, '-', '.'), '.')::int[]
-                >= '{1, 5}'
-                THEN '5 seconds' ELSE '* * * * *' END FROM pg_extension
-                    WHERE extname = 'pg_cron')$sql$,
+                WHEN string_to_array(translate(extversion, '-', '.'), '.')::int[] >= '{1, 5}'
+                THEN '5 seconds' ELSE '* * * * *' END
+                FROM pg_extension WHERE extname = 'pg_cron')$sql$,
                 'CALL reel.tick()'),
             ('refresh', quote_literal(to_char(nightly_at, 'FMMI FMHH24 * * *')),
                 'CALL reel.refresh()'),
@@ -82,14 +81,14 @@ THEN
     RAISE EXCEPTION 'pg_cron cannot be reached: % %', SQLERRM, detail
         USING ERRCODE = SQLSTATE, HINT =
         'It needs CREATE EXTENSION pg_cron and USAGE on schema cron, and from another database, '
-        'dblink '
-        'and a cron_connection. Or give by_hand => true, and run this in its database: ' || script;
+        'dblink and a cron_connection. Or give by_hand => true, and run this in its database: '
+        || script;
 END
 $$;
 
 CREATE OR REPLACE PROCEDURE reel.schedule(
     nightly_at time DEFAULT '04:30', cron_connection text DEFAULT NULL,
-        by_hand boolean DEFAULT false
+    by_hand boolean DEFAULT false
 )
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -106,8 +105,7 @@ BEGIN
     END IF;
     UPDATE reel_core.schedule
     SET runner = CASE WHEN in_cron THEN 'pg_cron' ELSE 'worker' END, nightly_at = $1,
-        set_at = now(),
-        set_by = current_user;
+        set_at = now(), set_by = current_user;
     IF NOT in_cron THEN
         RAISE NOTICE 'there is no pg_cron, so pgreel worker keeps the schedule';
     END IF;

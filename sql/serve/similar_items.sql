@@ -15,8 +15,8 @@ BEGIN
         RETURN live[1] || reel_core.serving_links('{lsa}') || live[2]
             || reel_core.serving_links(reel_core.chain_names(model, NULL));
     END IF;
-    RETURN reel_core.chain_for_arm(reel_core.serving_links(reel_core.chain_names(model, NULL)),
-        arm);
+    RETURN reel_core.chain_for_arm(
+        reel_core.serving_links(reel_core.chain_names(model, NULL)), arm);
 END
 $$;
 

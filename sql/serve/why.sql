@@ -90,8 +90,8 @@ BEGIN
         causes := reel_core.objections(title, NULL, profile, gate);
     END IF;
     IF causes = '{}' THEN
-        causes := ARRAY['it may be shown, but is not among the first 1000, or its series has a '
-        'tile'];
+        causes := ARRAY[
+            'it may be shown, but is not among the first 1000, or its series has a tile'];
     END IF;
     RETURN (tile.rank IS NOT NULL AND length = n, tile.rank, tile.source, causes || ARRAY(
         SELECT format('rule %s (%s) applies to it', rule_id, action) FROM reel_core.active_rules(at)

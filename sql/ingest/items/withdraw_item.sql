@@ -37,7 +37,7 @@ BEGIN
     IF NOT FOUND THEN
         PERFORM reel_core.reject(
             format('unknown item %s', reel_core.quoted(item_id)),
-                'reel.items lists the known ones.');
+            'reel.items lists the known ones.');
     END IF;
 END
 $$;

@@ -34,7 +34,7 @@ BEGIN
     PERFORM reel_core.open_stage('events');
     EXECUTE format('INSERT INTO pg_temp.reel_staged (line, %s) SELECT row_number() OVER (), %s '
     'FROM %s',
-        fields, cells, source);
+    fields, cells, source);
 END
 $$;
 

@@ -59,7 +59,7 @@ BEGIN
     INSERT INTO reel_core.recipes (tuned, why, study_id, with_worker, ratings, rejected)
     VALUES (recipe.tuned, recipe.why, recipe.study_id,
         run.with_worker AND reel_core.setting('worker')::boolean, reel_core.count_ratings(),
-            recipe.rejected)
+        recipe.rejected)
     RETURNING recipe_id INTO new_recipe;
     UPDATE reel_core.runs SET recipe_id = new_recipe WHERE run_id = run.run_id;
     RAISE NOTICE 'auto: %', coalesce(recipe.rejected, recipe.why);

@@ -28,7 +28,7 @@ BEGIN
             SELECT *, rank() OVER (PARTITION BY in_slot ORDER BY rated DESC NULLS LAST) AS place
             FROM (SELECT unnest(profile.item_keys) AS key, unnest(profile.ratings) AS rating,
                     unnest(profile.slots) & slot <> 0 AS in_slot,
-                        unnest(profile.rated_at) AS rated) r
+                    unnest(profile.rated_at) AS rated) r
             WHERE rating >= 3) ranked
         WHERE place <= 10
         ORDER BY place, (SELECT item_id FROM reel_core.items WHERE item_key = key)) newest_first;

@@ -10,7 +10,7 @@ DECLARE
     -- Inside an evaluation, tuning knows only that one's training part.
     study constant integer := reel_core.open_study(this_run, 'tuning',
         coalesce(((run.request).options ->> 'cut')::timestamptz, (run.request).as_of), NULL, 10,
-            5000,
+        5000,
         ((run.request).options ->> 'study')::integer);
 BEGIN
     PERFORM reel_core.add_step(this_run, NULL, 'next_tuning_stage', study);

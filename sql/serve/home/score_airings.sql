@@ -64,8 +64,8 @@ $$;
 -- (to 2) and of the channel (to 0.5), and the channel's audience (to 0.1). What has been missed of
 -- an airing takes up to half of it away. The source is the largest term.
 CREATE OR REPLACE FUNCTION reel_core.score_airings(
-    profile reel_core.profiles, unfolded reel_core.live_views[], since timestamptz,
-        until timestamptz
+    profile reel_core.profiles, unfolded reel_core.live_views[],
+    since timestamptz, until timestamptz
 ) RETURNS TABLE (airing reel_core.airings, title_key integer, score real, source text)
 LANGUAGE plpgsql STABLE SET enable_mergejoin = off AS $$
 DECLARE
@@ -102,13 +102,12 @@ BEGIN
         SELECT key, by_lsa IS NOT NULL AS in_lsa,
             coalesce(by_lsa, CASE WHEN genres_liked IS NOT NULL THEN (
                 SELECT max((genres_liked -> lower(genre))::float8)
-                FROM reel_core.items, unnest(genres) genre WHERE item_key = key) END,
-                    0) AS by_content,
+                FROM reel_core.items, unnest(genres) genre WHERE item_key = key
+            ) END, 0) AS by_content,
             -- A series that was liked on demand is a habit too.
             CASE WHEN profile.item_keys[width_bucket(key, profile.item_keys)] = key
-                AND profile.ratings[width_bucket(key, profile.item_keys)] >= 3 THEN 0.5::float8
-                    ELSE 0
-                END AS liked
+                AND profile.ratings[width_bucket(key, profile.item_keys)] >= 3
+                THEN 0.5::float8 ELSE 0 END AS liked
         FROM (
             SELECT key, CASE WHEN taste_norm > 0 THEN (
                 SELECT reel_core.dot(taste, factors) / (taste_norm * norm + shrink)
@@ -122,12 +121,12 @@ BEGIN
     ), terms AS (
         SELECT c.*, in_lsa, by_channel, by_audience,
             CASE WHEN by_content > 1e-6 THEN by_content ELSE 0 END AS by_content,
-            2 - 2 / (1 + greatest(liked, (strands -> strand::text)::float8)) AS by_habit
+            2 - 2 / (1 + greatest(liked, (strands -> strand::text)::float8)) AS by_habit,
+            greatest(0, date_part('epoch', since - starts_at)
+                / date_part('epoch', ends_at - starts_at)) AS missed
         FROM candidates c JOIN titles USING (key) JOIN by_channels USING (channel_id) OFFSET 0
     )
-    SELECT a, key, ((by_content + by_habit + by_channel + by_audience) * (1 - greatest(0,
-            date_part('epoch', since - starts_at) / date_part('epoch', ends_at - starts_at))
-                / 2))::real,
+    SELECT a, key, ((by_content + by_habit + by_channel + by_audience) * (1 - missed / 2))::real,
         CASE greatest(by_content, by_habit, by_channel, by_audience)
             WHEN 0 THEN 'guide' WHEN by_habit THEN 'habit'
             WHEN by_content THEN CASE WHEN in_lsa THEN 'lsa' ELSE 'genre' END
