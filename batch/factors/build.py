@@ -1,7 +1,8 @@
 """One version's matrix coming in, and its arrays going out, in binary."""
 
 import struct
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ BYTES_PER_BLOCK_ENTRY = 32
 LARGEST_BLOCK = 2_000_000
 SIMILAR_PER_ITEM = 100
 ROWS_PER_FETCH = 10_000
+ARRAYS_PER_CONVERSION = 500
 ELEMENT_OIDS = {"i": 23, "f": 700}
 
 
@@ -78,24 +80,23 @@ class Build:
 
     def write_lists(self, table: str, row_keys: Array, lists: Matrix, column_keys: Array) -> None:
         """Each row of a CSR matrix that has entries, in their stored order."""
-        rows = (
-            (
-                int(row_keys[row]),
-                _binary_array(column_keys[lists.indices[start:end]].astype(np.int32)),
-                _binary_array(lists.data[start:end].astype(np.float32)),
-            )
-            for row, (start, end) in enumerate(zip(lists.indptr, lists.indptr[1:], strict=False))
-            if end > start
+        filled = np.diff(lists.indptr) > 0
+        ends = lists.indptr[1:][filled]
+        rows = zip(
+            row_keys[filled].tolist(),
+            _binary_arrays(column_keys[lists.indices].astype(np.int32), ends),
+            _binary_arrays(lists.data.astype(np.float32), ends),
+            strict=True,
         )
         self._copy(table, {"item_key": "int4", "item_keys": "bytea", "scores": "bytea"}, rows)
 
     def write_item_vectors(self, keys: Array, vectors: Array) -> None:
         norms = np.linalg.norm(vectors.astype(np.float64), axis=1)
-        rows = zip(keys.tolist(), norms.tolist(), map(_binary_array, vectors), strict=True)
+        rows = zip(keys.tolist(), norms.tolist(), _binary_rows(vectors), strict=True)
         self._copy("item_vectors", {"item_key": "int4", "norm": "float8", "factors": "bytea"}, rows)
 
     def write_term_vectors(self, keys: Array, vectors: Array) -> None:
-        rows = zip(keys.tolist(), map(_binary_array, vectors), strict=True)
+        rows = zip(keys.tolist(), _binary_rows(vectors), strict=True)
         self._copy("term_vectors", {"term_key": "int4", "factors": "bytea"}, rows)
 
     def _copy(self, table: str, types: dict[str, str], rows: Iterable[tuple[Any, ...]]) -> None:
@@ -109,8 +110,18 @@ class Build:
                 copy.write_row((self.version, *row))
 
 
-def _binary_array(values: Array) -> bytes:
-    elements = np.full((len(values), 2), 4, ">u4")
-    elements[:, 1] = values.view(np.uint32)
-    header = struct.pack(">5i", 1, 0, ELEMENT_OIDS[values.dtype.kind], len(values), 1)
-    return header + elements.tobytes()
+def _binary_rows(vectors: Array) -> Iterator[bytes]:
+    return _binary_arrays(vectors.ravel(), np.arange(1, len(vectors) + 1) * vectors.shape[1])
+
+
+def _binary_arrays(values: Array, ends: Array) -> Iterator[bytes]:
+    """The values, cut at `ends`. Each follows its length of 4."""
+    element_oid = ELEMENT_OIDS[values.dtype.kind]
+    bounds = [0, *ends.tolist()]
+    for first in range(0, len(ends), ARRAYS_PER_CONVERSION):
+        cuts = bounds[first : first + ARRAYS_PER_CONVERSION + 1]
+        elements = np.full((cuts[-1] - cuts[0], 2), 4, ">u4")
+        elements[:, 1] = values[cuts[0] : cuts[-1]].view(np.uint32)
+        for start, end in pairwise(cuts):
+            header = struct.pack(">5i", 1, 0, element_oid, end - start, 1)
+            yield header + elements[start - cuts[0] : end - cuts[0]].tobytes()

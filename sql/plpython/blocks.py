@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pgreel.sql.plpython.transfer import Array, Lists, Matrix
+from pgreel.sql.plpython.transfer import Array, Lists
 
 # Cut a row into 2k parts: the k-th best of their maxima is at most the row's k-th best. That floor
 # leaves little more than k entries to sort.
@@ -35,20 +35,19 @@ class DenseBlock:
 
 
 class SparseBlock:
-    def __init__(self, matrix: Matrix) -> None:
-        self._matrix = matrix
-        self._sizes = np.diff(matrix.indptr)
-        self.values = matrix.data
+    def __init__(self, rows: Lists, width: int) -> None:
+        self._sizes, self._columns, self.values = rows
+        self._width = width
 
     def by_row(self, per_row: Array) -> Array:
         return np.repeat(per_row, self._sizes)
 
     def by_column(self, per_column: Array) -> Array:
-        spread: Array = per_column.take(self._matrix.indices)
+        spread: Array = per_column.take(self._columns)
         return spread
 
     def best(self, scores: Array, k: int, above: float) -> Lists:
-        bounds, parts = self._matrix.indptr, 2 * k
+        bounds, parts = np.append(0, np.cumsum(self._sizes)), 2 * k
         floors = lowest_above(above, len(self._sizes))
         long = np.flatnonzero(self._sizes >= 2 * parts)
         if len(long):
@@ -58,8 +57,8 @@ class SparseBlock:
             floors[long] = np.maximum(floors[long], np.partition(maxima, -k, axis=1)[:, -k])
         survivors = np.flatnonzero(scores >= self.by_row(floors))
         sizes = np.diff(np.searchsorted(survivors, bounds))
-        lists = Lists(sizes, self._matrix.indices[survivors], scores[survivors])
-        return sort_and_cut(lists, k, int(self._matrix.shape[1]))
+        lists = Lists(sizes, self._columns[survivors], scores[survivors])
+        return sort_and_cut(lists, k, self._width)
 
 
 def most_rows(width: int) -> int:

@@ -3,7 +3,7 @@ CREATE FUNCTION reel_core.python_obstacle() RETURNS text
 LANGUAGE plpython3u STABLE AS $python$
 try:
     import numpy, scipy.sparse
-    from scipy.sparse._sparsetools import csr_scale_rows
+    from scipy.sparse._sparsetools import csr_matmat, csr_scale_rows
 except ImportError as error:
     return f"the server's Python cannot import numpy and scipy: {error}"
 for module, oldest in (numpy, (1, 24)), (scipy, (1, 10)):

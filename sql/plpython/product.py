@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 import scipy.sparse
-from scipy.sparse._sparsetools import csr_scale_rows
+from scipy.sparse._sparsetools import csr_matmat, csr_scale_rows
 
 from pgreel.sql.plpython.blocks import DenseBlock, SparseBlock, most_rows
-from pgreel.sql.plpython.transfer import Array, Matrix
+from pgreel.sql.plpython.transfer import Array, Lists, Matrix
 
 CELLS_PER_TERM = 4  # a dense block pays until it has this many cells for each term summed
 TERMS_PER_TASK = 10_000_000
@@ -43,8 +43,12 @@ class Product:
         self._counts = left.dtype == np.int8
         if self._counts and self._dense:
             self._ones = np.ones(max(block_size, self._width), np.int32)
-        elif self._counts:
-            self._right = right.astype(np.int32)
+        elif not self._dense:
+            # Each row of `left` also takes its row of `without`, as one hugely negative term.
+            kind = np.int32 if self._counts else np.float64
+            mask = without.astype(kind)
+            mask.data[:] = -(2**30) if self._counts else -np.inf
+            self._right = scipy.sparse.vstack([right, mask], "csr", kind)
 
     def tasks(self, list_length: int) -> list[slice]:
         """Runs of rows that are worth a thread's while, and whose lists fit in one block."""
@@ -58,9 +62,25 @@ class Product:
             yield rows, self._dense_block(rows) if self._dense else self._sparse_block(rows)
 
     def _sparse_block(self, rows: slice) -> SparseBlock:
-        mask = self._without[rows].astype(np.float64)
-        mask.data[:] = np.inf
-        return SparseBlock(self._left[rows] @ self._right - mask)
+        """scipy's own product would first count the entries, which takes half as long again."""
+        left, right, height = self._left, self._right, rows.stop - rows.start
+        bounds = left.indptr[rows.start : rows.stop + 1]
+        entries, starts = slice(bounds[0], bounds[-1]), bounds - bounds[0]
+        mask_rows = left.shape[1] + np.arange(rows.start, rows.stop)
+        masked = np.diff(self._without.indptr[rows.start : rows.stop + 1])
+        most = int(np.minimum(self._terms[rows] + masked, self._width).sum())
+        index = right.indices.dtype
+        ends, columns = np.empty(height + 1, index), np.empty(most, index)
+        sums = np.empty(most, right.dtype)
+        csr_matmat(
+            *(height, self._width),
+            (starts + np.arange(height + 1)).astype(index),
+            np.insert(left.indices[entries], starts[1:], mask_rows).astype(index),
+            np.insert(left.data[entries], starts[1:], 1).astype(right.dtype),
+            *(right.indptr, right.indices, right.data),
+            *(ends, columns, sums),
+        )
+        return SparseBlock(Lists(np.diff(ends), columns[: ends[-1]], sums[: ends[-1]]), self._width)
 
     def _dense_block(self, rows: slice) -> DenseBlock:
         """Lays the rows of `right` end to end, and lets toarray() sum the repeated columns. That is
