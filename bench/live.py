@@ -19,9 +19,9 @@ from bench.harness import (
     timed,
     upsert_items,
 )
+from pgreel.batch.driver import drive
 from pgreel.batch.files.options import Kind, LoadOptions
 from pgreel.batch.load import load_file
-from pgreel.batch.worker import drive
 from pgreel.database import Connection, fetch_value, open_connection
 
 DAYS, DAYS_BEHIND = 14, 7

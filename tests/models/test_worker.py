@@ -7,7 +7,7 @@ from support.reel import pgreel, wait_for
 from support.samples import random_ratings, record
 
 from pgreel.batch import factors
-from pgreel.batch.worker import drive
+from pgreel.batch.driver import drive
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@
 import typer
 from psycopg.errors import Diagnostic
 
-from pgreel.batch.worker import drive
+from pgreel.batch.driver import drive
 from pgreel.cli.output import tell
 from pgreel.database import Connection, fetch_value
 

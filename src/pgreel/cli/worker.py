@@ -7,7 +7,7 @@ from typing import Annotated
 import psycopg
 import typer
 
-from pgreel.batch.worker import drive
+from pgreel.batch.driver import drive
 from pgreel.cli.output import describe_error, tell
 from pgreel.cli.runs import relay
 from pgreel.cli.target import Database, find_target
