@@ -6,7 +6,7 @@ from importlib.metadata import version
 from flask import Flask
 from flask_openapi3 import Info, OpenAPI
 
-from pgreel.app import ingest, lists, metrics, pool, probes, problems, users
+from pgreel.app import choices, ingest, lists, metrics, pool, probes, problems, users
 from pgreel.app.console import console
 from pgreel.app.impressions import ImpressionLog
 from pgreel.database import locate
@@ -33,7 +33,7 @@ def create_app(
     app.extensions["impressions"] = ImpressionLog(app.extensions["pool"])
     problems.attach(app)
     app.register_blueprint(console)
-    for api in lists.api, ingest.api, users.api, probes.api:
+    for api in lists.api, ingest.api, choices.api, users.api, probes.api:
         app.register_api(api)
     app.add_url_rule("/openapi.json", "openapi", lambda: app.api_doc)
     return app

@@ -1,17 +1,16 @@
-"""Events, items, guides and what users say. The database judges a batch's records one by one."""
+"""Batches of events, items, airings and channels. The database judges each record alone."""
 
 import json
 
 from flask import Response, request
 from flask_openapi3.models import RequestBody
-from pydantic import BaseModel, ConfigDict, Field, StrictBool
+from pydantic import BaseModel, Field
 from werkzeug.exceptions import BadRequest, RequestEntityTooLarge
 
 from pgreel.app import record_schemas
 from pgreel.app.auth import guarded_blueprint
 from pgreel.app.pool import change
 from pgreel.app.problems import documented, problem
-from pgreel.app.queries import Text
 from pgreel.batch.records import Unreadable, to_jsonb
 from pgreel.keys import Scope
 
@@ -60,53 +59,6 @@ def load_guide() -> Response:
 def upsert_channels() -> Response:
     """Add channels, or change the named fields of known ones"""
     return _pass_on("upsert_json_channels")
-
-
-class Dismissal(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-    user_id: Text
-    item_id: Text
-
-
-@api.post("/dismissals", responses={200: Dismissal})
-def dismiss(body: Dismissal) -> dict[str, object]:
-    """Take a title out of continue watching until it is played again"""
-    change("SELECT reel.dismiss(%s, %s)", body.user_id, body.item_id)
-    return body.model_dump()
-
-
-class Consent(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-    user_id: Text
-    given: StrictBool
-
-
-@api.put("/consent", responses={200: Consent})
-def set_consent(body: Consent) -> dict[str, object]:
-    """Opt a user in to collection and personalisation, or out"""
-    change("SELECT reel.set_consent(%s, %s)", body.user_id, body.given)
-    return body.model_dump()
-
-
-class Preferences(BaseModel):
-    """Each list that is given replaces the stored one."""
-
-    model_config = ConfigDict(extra="forbid")
-
-    user_id: Text
-    actors: list[Text] | None = None
-    directors: list[Text] | None = None
-    genres: list[Text] | None = None
-
-
-@api.put("/preferences", responses={200: Preferences})
-def set_preferences(body: Preferences) -> dict[str, object]:
-    """Store what a user says they like; it counts from the next list on"""
-    lists = body.model_dump_json(exclude={"user_id"}, exclude_unset=True)
-    stored = change("SELECT reel.set_preferences(%s, %s)", body.user_id, lists)
-    return {"user_id": body.user_id, **stored}
 
 
 for path, method, record in (

@@ -5,7 +5,7 @@ import uuid
 from typing import Literal
 
 from flask import Response, current_app, request
-from pydantic import AwareDatetime, Field
+from pydantic import Field
 
 from pgreel.app import list_schemas
 from pgreel.app.auth import admit, guarded_blueprint, sent_key
@@ -18,7 +18,7 @@ api = guarded_blueprint("lists", Scope.READ)
 
 class ListQuery(StrictQuery):
     n: int = Field(5, ge=1, le=1000)
-    at: AwareDatetime | None = Field(None, description="The clock; by default, now")
+    at: Text | None = Field(None, description="The clock: ISO 8601 or Unix time. By default, now")
     max_age: int | None = Field(None, ge=0, le=999)
     catalog: Text | None = None
     genres: list[Text] = Field([], description="Any of these; repeat the parameter for each")
@@ -43,8 +43,8 @@ class SimilarQuery(ListQuery):
 
 class WhatsOnQuery(UserQuery):
     window: Literal["now", "next", "tonight"] | None = None
-    since: AwareDatetime | None = Field(None, alias="from")
-    until: AwareDatetime | None = None
+    since: Text | None = Field(None, alias="from")
+    until: Text | None = None
 
 
 @api.get("/recommendations", responses={200: list_schemas.RecommendationList})
@@ -81,18 +81,10 @@ def _answer(route: str, query: ListQuery) -> Response:
     context = query.model_dump(mode="json", by_alias=True, exclude_unset=True, exclude={"n", "at"})
     user_id, item_id = context.pop("user_id", None), context.pop("item_id", None)
     model = context.pop("model", "auto")
+    at = query.at and read("SELECT reel_core.time_in(%s, 'at')", json.dumps({"at": query.at}))
     scope, body, note = read(
         "SELECT reel_core.answer(%s, %s, %s, %s, %s, %s, %s, %s)",
-        *(
-            digest(sent_key()),
-            route,
-            user_id,
-            item_id,
-            query.n,
-            model,
-            query.at,
-            json.dumps(context),
-        ),
+        *(digest(sent_key()), route, user_id, item_id, query.n, model, at, json.dumps(context)),
     )
     admit(scope, Scope.READ)
     key = "rows" if route == "home" else "items"

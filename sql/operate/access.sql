@@ -10,7 +10,7 @@ LANGUAGE sql STABLE AS $$
     FROM (VALUES
         ('serving', '{reel.recommend, reel.similar_items, reel.whats_on, reel.continue_watching,
             reel.home, reel.arm, reel.log_impressions, reel_core.answer, reel_core.log_answers,
-            reel_core.key_scope, reel_core.schema_revision}'),
+            reel_core.time_in, reel_core.key_scope, reel_core.schema_revision}'),
         ('ingest', '{reel.record_events, reel.upsert_items, reel.load_guide, reel.upsert_channels,
             reel.withdraw_item, reel.restore_item, reel.set_household,
             reel.set_preferences, reel.set_consent,

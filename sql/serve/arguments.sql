@@ -77,7 +77,10 @@ BEGIN
     END IF;
     zone := reel_core.setting('timezone');
     IF reel_core.to_time(written, zone) IS NULL THEN
-        PERFORM reel_core.reject(reel_core.time_fault(key, written, zone), 'Check the time.');
+        PERFORM reel_core.reject(
+            format('%s %s is not a time with an offset, such as 2025-01-31T20:15:00Z', key,
+                reel_core.quoted(written)),
+            'Times without one need the operator''s timezone setting. In a URL, write + as %2B.');
     END IF;
     RETURN reel_core.to_time(written, zone);
 END

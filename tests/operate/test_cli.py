@@ -6,12 +6,8 @@ import urllib.request
 
 from support.components import CHECKOUT
 from support.pages import run_sql
+from support.processes import is_listening
 from support.reel import Reel, ids, pgreel, views, wait_for
-
-
-def is_listening(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 def test_the_main_job_from_an_empty_machine_to_an_http_answer(tmp_path):
@@ -87,3 +83,16 @@ def test_a_refresh_that_is_skipped_or_has_a_doubtful_time_fails(reel):
         result = pgreel("refresh", "--at", at, "--db", reel.url, check=False)
         assert result.returncode == 1
         assert message in result.stderr
+
+
+def test_commands_say_why_a_list_is_not_what_was_asked_for(reel):
+    reel.upsert({"item_id": "toy"})
+    reel.record(*views({"ann": "a b", "bob": "a"}))
+    assert "2 of 3 are known only from events" in pgreel("refresh", "--db", reel.url).stderr
+    listed = pgreel("recommend", "bob", "--model", "svd", "--db", reel.url)
+    assert "pgreel refresh --model svd" in listed.stderr
+
+
+def test_the_version_is_the_changelogs_newest():
+    _, release = pgreel("--version").stdout.split()
+    assert (CHECKOUT / "CHANGELOG.md").read_text().startswith(f"# Changelog\n\n## {release}\n")

@@ -113,6 +113,13 @@ def test_each_role_can_do_its_work(reel, roles, tmp_path):
         admin.execute("SELECT reel.set_duties('t_serving', '{analysis}')")
 
 
+def test_commands_need_only_their_duty_and_say_when_it_is_lacking(roles):
+    database = "--db", roles["serving"].url
+    for command in "recommend", "similar", "home", "whats-on":
+        pgreel(command, "a", "--at", "2025-03-01T20:00Z", *database)
+    assert "lacks the duty" in pgreel("evaluate", *database, check=False).stderr
+
+
 def test_pseudonyms_join_up_and_give_no_id_away(reel, roles):
     analyst = roles["pseudonymous"]
     found = [

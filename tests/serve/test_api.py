@@ -47,6 +47,32 @@ def test_preferences_count_from_the_next_list(reel, client):
         detail(client.put("/v1/preferences", data=body, content_type="application/json"), 400)
 
 
+def test_limits_and_withdrawals_count_from_the_next_list(reel, client):
+    def listed():
+        return ids(client.get("/v1/recommendations?user_id=7").json["items"])
+
+    reel.upsert({"item_id": "1", "min_age": 0}, {"item_id": "2", "min_age": 16})
+    client.put("/v1/households", json={"user_id": 7, "max_age": 12})
+    stored = client.put("/v1/households", json={"user_id": "7", "packages": ["a"]}).json
+    assert stored == {"user_id": "7", "max_age": 12, "packages": ["a"], "shared": None}
+    assert "age" in detail(client.put("/v1/households", json={"user_id": 7, "age": 18}), 400)
+    assert listed() == ["1"]
+    client.put("/v1/households", json={"user_id": 7, "max_age": None})
+    client.put("/v1/withdrawals", json={"item_id": 1, "withdrawn": True})
+    assert listed() == ["2"]
+    client.put("/v1/withdrawals", json={"item_id": 1, "withdrawn": False})
+    assert listed() == ["1", "2"]
+
+
+def test_the_clock_is_written_like_an_events_time(reel, client):
+    reel.configure("operator", timezone="Europe/Rome")
+    reel.upsert({"item_id": "a", "available_from": "2025-01-01T00:00Z"})
+    for at, shown in ("2025-01-01", []), ("2025-01-01 01:00", ["a"]), ("1735689600", ["a"]):
+        answer = client.get("/v1/recommendations", query_string={"user_id": "u", "at": at})
+        assert ids(answer.json["items"]) == shown
+    assert "%2B" in detail(client.get("/v1/home?user_id=u&at=2025-01-01T00:00+01:00"), 400)
+
+
 def test_a_guide_in_and_what_is_on_and_the_home_screen_out(reel, client):
     assert (
         client.put("/v1/channels", json=[{"channel_id": "one", "min_age": 0}]).json["stored"] == 1

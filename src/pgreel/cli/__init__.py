@@ -2,6 +2,8 @@
 
 import io
 import sys
+from importlib.metadata import version
+from typing import Annotated
 
 import psycopg
 import typer
@@ -22,8 +24,20 @@ for module in demo, setup, load, models, worker, lists, users, evaluate, lift, s
 cli.add_typer(keys.commands, name="key")
 
 
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print("pgreel", version("pgreel"))
+        raise typer.Exit
+
+
 @cli.callback()
-def common(context: typer.Context, db: Database = None) -> None:
+def common(
+    context: typer.Context,
+    db: Database = None,
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Print the release.")
+    ] = False,
+) -> None:
     """A recommender for TV and video operators that runs inside PostgreSQL."""
     context.obj = db
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from pgreel.cli.output import AsJson, say, show_json, show_rows
+from pgreel.cli.output import AsJson, say, show_json, show_rows, tell
 from pgreel.cli.target import Database, reading
 from pgreel.cli.times import At, read_time
 from pgreel.database import fetch_rows
@@ -34,6 +34,8 @@ def _list_command(function: str, subject_name: str, summary: str) -> typer.Typer
                 connection, query, subject, n, model, read_time(connection, at), filters
             )
         show_rows(rows, as_json=as_json, hide=["because_item_id", "promoted"])
+        if model != "auto" and rows and all(row["source"] != model for row in rows):
+            tell(f"No row is from {model}. If it is not built yet: pgreel refresh --model {model}")
 
     return command
 

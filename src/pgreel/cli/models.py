@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 from psycopg.types.json import Jsonb
 
-from pgreel.cli.output import AsJson, say, show_json, show_rows
+from pgreel.cli.output import AsJson, say, show_json, show_rows, tell
 from pgreel.cli.runs import run_request
 from pgreel.cli.target import Database, writing
 from pgreel.cli.times import At, read_time
@@ -40,7 +40,10 @@ def refresh(
     with writing(context, db) as connection:
         _build(connection, "refresh", model or ["auto"], at, force)
         built = fetch_rows(connection, "SELECT * FROM reel.models WHERE version > 0 ORDER BY model")
+        findings = fetch_rows(connection, "SELECT * FROM reel.health WHERE status <> 'ok'")
     show_rows(built, as_json=as_json, hide=["params", "published_at"])
+    for finding in findings:
+        tell("Health, {name}: {detail}. {remedy}".format(**finding))
 
 
 @commands.command()

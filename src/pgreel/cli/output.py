@@ -15,6 +15,8 @@ from rich.text import Text
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
 
+LACKS_DUTY = re.compile("permission denied for (function|procedure|view|schema reel)")
+
 results = Console()
 messages = Console(stderr=True)
 
@@ -72,7 +74,8 @@ def describe_error(error: Exception) -> str:
     if isinstance(error, psycopg.Error) and error.diag.message_primary:
         is_bad_text = isinstance(error, psycopg.errors.InvalidTextRepresentation)
         detail = error.diag.message_detail if is_bad_text else None
-        return "\n".join(
-            filter(None, [error.diag.message_primary, detail, error.diag.message_hint])
-        )
+        hint = error.diag.message_hint
+        if LACKS_DUTY.match(error.diag.message_primary):
+            hint = "This role lacks the duty for that. pgreel's owner gives it: reel.set_duties."
+        return "\n".join(filter(None, [error.diag.message_primary, detail, hint]))
     return str(error).strip()
