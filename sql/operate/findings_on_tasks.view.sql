@@ -1,10 +1,17 @@
 CREATE OR REPLACE VIEW reel_core.findings_on_tasks (name, status, detail, remedy) AS
-SELECT 'schedule', CASE WHEN overdue IS NULL THEN 'ok' ELSE 'warning' END,
+SELECT 'schedule',
+    -- Who has not asked for a schedule may well refresh by other means.
+    CASE WHEN overdue IS NOT NULL OR (lacks_worker AND set_by IS NOT NULL) THEN 'warning'
+        ELSE 'ok' END,
     coalesce(runner || ' refreshes at ' || to_char(nightly_at, 'HH24:MI "UTC"'), 'none is set')
+        || CASE WHEN lacks_worker THEN ' once it is started' ELSE '' END
         || coalesce('; overdue: ' || overdue, ''),
     CASE runner WHEN 'pg_cron' THEN 'Look at cron.job_run_details, in pg_cron''s database.'
         ELSE 'Run pgreel worker, or CALL reel.schedule() with pg_cron.' END
 FROM reel_core.schedule s, LATERAL (
+    SELECT runner = 'worker'
+        AND NOT EXISTS (SELECT FROM reel_core.tasks WHERE task IN ('worker', 'refresh'))
+        AS lacks_worker) presence, LATERAL (
     SELECT string_agg(task, ', ') AS overdue
     FROM (VALUES
         ('tick', CASE runner WHEN 'pg_cron' THEN interval '10 minutes' END,

@@ -38,6 +38,18 @@ LANGUAGE sql STABLE AS $$
     WHERE t.item_key = item.title_key
 $$;
 
+-- The liked title that adds most to a tile, whether or not a reason may name it.
+CREATE OR REPLACE FUNCTION reel_core.main_supporter(
+    source text, candidate integer, profile reel_core.profiles, gate reel_core.gate
+) RETURNS text
+LANGUAGE sql STABLE AS $$
+    SELECT coalesce(i.title, i.item_id)
+    FROM unnest(reel_core.chain_for_arm(reel_core.serving_links(ARRAY[source]), gate.arm)) link,
+        reel_core.support(link, profile, candidate) s JOIN reel_core.items i USING (item_key)
+    WHERE link.model = source AND profile.ratings[array_position(profile.item_keys, item_key)] >= 3
+    ORDER BY s.weight DESC, i.item_id LIMIT 1
+$$;
+
 CREATE OR REPLACE FUNCTION reel.why(
     user_id text, item_id text, n integer DEFAULT 5, model text DEFAULT 'auto',
     at timestamptz DEFAULT now(), context jsonb DEFAULT '{}'
@@ -77,6 +89,12 @@ BEGIN
     IF tile.rank IS NOT NULL THEN
         causes := ARRAY[CASE length WHEN n THEN tile.reason
             ELSE format('it may be shown, but has rank %s in a longer list', tile.rank) END];
+        IF tile.because_item_id IS NULL AND NOT is_live THEN
+            causes := array_remove(causes || (
+                reel_core.main_supporter(tile.source, title.item_key, profile, gate)
+                || ' adds most, but may not be named: it is withdrawn, uncatalogued, over the age '
+                'limit, or was watched in another time slot of a shared box'), NULL);
+        END IF;
     ELSIF is_live THEN
         SELECT CASE WHEN objected = '{}' AND reel_core.has_finished(
                 viewer, reel_core.unfolded_live_views(viewer), a)
@@ -90,8 +108,8 @@ BEGIN
         causes := reel_core.objections(title, NULL, profile, gate);
     END IF;
     IF causes = '{}' THEN
-        causes := ARRAY[
-            'it may be shown, but is not among the first 1000, or its series has a tile'];
+        causes := ARRAY['it may be shown, but is not among the first 1000'
+            || CASE WHEN is_live THEN ', or its series has a tile' ELSE '' END];
     END IF;
     RETURN (tile.rank IS NOT NULL AND length = n, tile.rank, tile.source, causes || ARRAY(
         SELECT format('rule %s (%s) applies to it', rule_id, action) FROM reel_core.active_rules(at)

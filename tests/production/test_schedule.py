@@ -78,8 +78,12 @@ def test_without_pg_cron_the_worker_keeps_the_schedule(reel):
 
 
 def test_health_sees_the_worker_come_and_go(reel):
+    assert reel.health("schedule")["detail"].endswith("once it is started")
+    reel.execute("CALL reel.schedule()")
+    assert reel.health("schedule")["status"] == "warning"
     with running("worker", "--db", reel.url):
         wait_for(lambda: reel.health("worker presence")["detail"].startswith("last seen"))
+    assert reel.health("schedule")["status"] == "ok"
     assert pgreel("status", "--db", reel.url).returncode == 0
     reel.execute("UPDATE reel_core.tasks SET began_at = began_at - interval '5 minutes'")
     assert reel.health("worker presence")["status"] == "warning"

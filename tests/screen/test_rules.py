@@ -4,7 +4,7 @@ import psycopg
 import pytest
 from psycopg.types.json import Jsonb
 from support.guide import airing, hour, load, titles
-from support.reel import event, ids
+from support.reel import event, ids, views
 
 
 @pytest.fixture
@@ -131,6 +131,15 @@ def test_why_names_the_causes(reel):
     assert reel.why("ann", now)["shown"]
     assert reel.why("ann", now, max_age=12)["causes"] == ["it has no age, and the limit is 12"]
     assert "not on in this window" in reel.why("ann", later)["causes"][0]
+
+
+def test_why_names_the_title_that_a_reason_may_not(reel):
+    reel.record(*views({"ann": "a b", "bob": "a"}))
+    reel.refresh("item_knn")
+    assert reel.why("bob", "b")["causes"] == ["Because you watched a"]
+    reel.value("SELECT reel.withdraw_item('a')")
+    reason, cause = reel.why("bob", "b")["causes"]
+    assert reason == "Watched by viewers with similar taste" and cause.startswith("a adds most")
 
 
 def test_changes_are_audited(reel):
