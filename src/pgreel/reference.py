@@ -1,6 +1,7 @@
 """docs/sql.md, from the comments in a database: `python -m pgreel.reference > docs/sql.md`."""
 
 import os
+import re
 from collections.abc import Iterator
 
 from pgreel.database import Connection, connect, locate
@@ -31,7 +32,7 @@ def _short(text: str) -> str:
 
 
 def _lines(connection: Connection) -> Iterator[str]:
-    yield HEAD + "\n## Routines"
+    yield "\n## Routines"
     for name, arguments, result, comment in connection.execute(ROUTINES):
         arguments = _short(arguments).replace("IN ", "")
         call = f"reel.{name}({arguments})"
@@ -51,7 +52,11 @@ def _lines(connection: Connection) -> Iterator[str]:
 
 
 def reference(connection: Connection) -> str:
-    return "\n".join(_lines(connection)) + "\n"
+    body = "\n".join(_lines(connection))
+    index = ""
+    for level, name in re.findall(r"^(##+) (.*)", body, re.MULTILINE):
+        index += f"\n**{name}:**\n" if level == "##" else f"[{name}](#{name.replace('.', '')})\n"
+    return f"{HEAD}{index}{body}\n"
 
 
 if __name__ == "__main__":

@@ -77,8 +77,9 @@ def test_every_public_routine_view_and_column_has_a_comment(reel):
         WHERE pronamespace = 'reel'::regnamespace AND obj_description(oid, 'pg_proc') IS NULL
         UNION ALL
         SELECT relname FROM pg_class c JOIN pg_attribute ON attrelid = c.oid
-        WHERE relnamespace = 'reel'::regnamespace AND relkind = 'v'
-            AND num_nulls(obj_description(c.oid, 'pg_class'),
+        WHERE relnamespace = 'reel'::regnamespace AND relkind IN ('v', 'c')
+            AND num_nulls(
+                coalesce(obj_description(c.oid, 'pg_class'), obj_description(reltype, 'pg_type')),
                 col_description(c.oid, attnum)) > 0""")
 
 
