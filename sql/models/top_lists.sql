@@ -34,9 +34,15 @@ $$;
 -- last list tells about where the best end. It is a guess: whoever is left short scores without it.
 CREATE OR REPLACE FUNCTION reel_core.likely_floor(link reel_core.link, viewer text) RETURNS real
 LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    last_scores real[];
 BEGIN
-    RETURN (SELECT scores[link.list_length] / 2::real FROM reel_core.top_lists
-            WHERE link.scorer = 'votes' AND version = link.version AND user_id = viewer);
+    -- Citus can plan only a plain lookup with these arguments.
+    IF link.scorer = 'votes' THEN
+        SELECT scores INTO last_scores FROM reel_core.top_lists
+        WHERE version = link.version AND user_id = viewer;
+    END IF;
+    RETURN last_scores[link.list_length] / 2::real;
 END
 $$;
 

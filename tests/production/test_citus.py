@@ -60,6 +60,12 @@ def test_a_cluster_gives_the_lists_of_one_node(cluster, reel, fast_path):
         database.tick()
         database.execute("CALL reel.upkeep()")
     assert_same_lists(*both, ["auto", "item_knn", "ease", "svd"])
+    for database in both:
+        database.record(event("u36", "t5-1"))  # and not folded
+    assert_same_lists(*both, ["auto", "item_knn", "svd"])
+    assert ids(cluster.screen("home", "u36")) == ids(reel.screen("home", "u36"))
+    assert cluster.why("u36", "t1-1") == reel.why("u36", "t1-1")
+    assert cluster.value("SELECT reel.export_user('u36')")["events"]
     assert cluster.value("SELECT engine FROM reel.models WHERE model = 'item_knn'") == "citus"
     assert cluster.count("reel_core.top_lists WHERE user_id = 'u18'") == 0
     assert pgreel("status", "--db", cluster.url).returncode == 0
