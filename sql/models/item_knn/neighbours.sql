@@ -56,7 +56,10 @@ DECLARE
     outward_floors real[];
     inward_floor real;
     outward_floor real;
-    item record;
+    key integer;
+    audience tid[];
+    own_as_watched float8;
+    own_as_candidate float8;
 BEGIN
     SELECT array_agg(size ^ beta), array_agg(size ^ gamma), array_agg(0::real), array_agg(0::real)
     INTO as_watched, as_candidate, inward_floors, outward_floors
@@ -64,15 +67,17 @@ BEGIN
           FROM generate_series(1, (SELECT max(item_key) FROM pg_temp.reel_audiences)) item_key
           LEFT JOIN pg_temp.reel_audiences USING (item_key) ORDER BY item_key) by_key;
 
-    FOR item IN SELECT item_key AS key, baskets FROM pg_temp.reel_audiences
-        ORDER BY item_key DESC LOOP
+    FOR key, audience, own_as_watched, own_as_candidate IN
+        SELECT item_key, baskets, as_watched[item_key], as_candidate[item_key]
+        FROM pg_temp.reel_audiences ORDER BY item_key DESC
+    LOOP
         WITH pairs AS MATERIALIZED (
             SELECT item_key AS other,
-                reel_core.similarity(coviews, as_watched[item_key], as_candidate[item.key], shrink)
+                reel_core.similarity(coviews, as_watched[item_key], own_as_candidate, shrink)
                     AS inward,
-                reel_core.similarity(coviews, as_watched[item.key], as_candidate[item_key], shrink)
+                reel_core.similarity(coviews, own_as_watched, as_candidate[item_key], shrink)
                     AS outward
-            FROM reel_core.count_coviews(item.key, item.baskets)
+            FROM reel_core.count_coviews(key, audience)
         ), inward_kth AS (
             SELECT coalesce((SELECT inward FROM pairs ORDER BY 1 DESC OFFSET k - 1 LIMIT 1),
                 0) AS least_in
@@ -83,17 +88,37 @@ BEGIN
             FROM (TABLE inward_kth OFFSET 0) kth
         ), kept AS (
             INSERT INTO pg_temp.reel_pairs (item_key, other, inward, outward)
-            SELECT item.key, other, inward, outward FROM pairs
+            SELECT key, other, inward, outward FROM pairs
             WHERE inward >= (SELECT least_in FROM floors)
                 OR outward >= (SELECT least_out FROM floors)
             UNION ALL
-            SELECT other, item.key, outward, inward FROM pairs
+            SELECT other, key, outward, inward FROM pairs
             WHERE outward >= inward_floors[other] OR inward >= outward_floors[other]
         )
         SELECT least_in, least_out INTO inward_floor, outward_floor FROM floors;
-        inward_floors[item.key] := inward_floor;
-        outward_floors[item.key] := outward_floor;
+        inward_floors[key] := inward_floor;
+        outward_floors[key] := outward_floor;
     END LOOP;
+END
+$$;
+
+-- The k best above the threshold, best first. Only the leading ones look up their id, for ties.
+CREATE OR REPLACE FUNCTION reel_core.most_similar(
+    others integer[], similarities real[], k integer, threshold real
+) RETURNS reel_core.candidates
+LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan AS $$
+BEGIN
+    RETURN (
+        SELECT (array_agg(other), array_agg(similarity))::reel_core.candidates
+        FROM (
+            SELECT other, similarity
+            FROM (
+                SELECT * FROM (SELECT unnest(others) AS other, unnest(similarities) AS similarity) s
+                WHERE similarity > threshold
+                ORDER BY similarity DESC FETCH FIRST (k) ROWS WITH TIES) leading_pairs
+            ORDER BY similarity DESC,
+                (SELECT item_id FROM pg_temp.reel_audiences WHERE item_key = other)
+            LIMIT k) best);
 END
 $$;
 
@@ -106,22 +131,21 @@ DECLARE
     k constant integer := (settings ->> 'k')::integer;
     threshold constant real := round((settings ->> 'threshold')::numeric, 30)::real;
     normalise constant boolean := (settings ->> 'normalise')::boolean;
+    is_symmetric constant boolean := settings -> 'beta' = settings -> 'gamma';
 BEGIN
     CREATE TEMP TABLE reel_pairs (item_key integer, other integer, inward real, outward real);
     CALL reel_core.collect_pairs(settings);
-    ANALYZE pg_temp.reel_pairs (item_key, other);
+    ANALYZE pg_temp.reel_pairs (item_key);
     WITH best AS MATERIALIZED (
-        SELECT p.item_key,
-            (array_agg(other ORDER BY inward DESC, item_id) FILTER (WHERE inward > threshold))[:k]
-                AS watched,
-            (array_agg(inward ORDER BY inward DESC)
-                FILTER (WHERE inward > threshold))[:k] AS inwards,
-            (array_agg(other ORDER BY outward DESC, item_id) FILTER (WHERE outward > threshold))[:k]
-                AS candidates,
-            (array_agg(outward ORDER BY outward DESC)
-                FILTER (WHERE outward > threshold))[:k] AS outwards
-        FROM pg_temp.reel_pairs p JOIN pg_temp.reel_audiences a ON a.item_key = other
-        GROUP BY p.item_key
+        SELECT item_key, (inward).item_keys AS watched, (inward).scores AS inwards,
+            (coalesce(outward, inward)).item_keys AS candidates,
+            (coalesce(outward, inward)).scores AS outwards
+        FROM (
+            SELECT item_key,
+                reel_core.most_similar(array_agg(other), array_agg(inward), k, threshold) AS inward,
+                CASE WHEN NOT is_symmetric THEN reel_core.most_similar(
+                    array_agg(other), array_agg(outward), k, threshold) END AS outward
+            FROM pg_temp.reel_pairs GROUP BY item_key OFFSET 0) both_ways
     ), as_candidate AS (
         INSERT INTO reel_core.neighbours (version, item_key, item_keys, scores)
         SELECT this_version, item_key, watched, CASE WHEN NOT normalise THEN inwards ELSE ARRAY(
