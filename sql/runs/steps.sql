@@ -41,6 +41,7 @@ DECLARE
     hint text;
     context text;
 BEGIN
+    CALL reel_core.check_may_commit();
     WHILE more LOOP
         COMMIT;
         SET TRANSACTION ISOLATION LEVEL READ COMMITTED;

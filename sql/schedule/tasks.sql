@@ -23,6 +23,7 @@ BEGIN
         PERFORM reel_core.reject('at must be a time in the years 1000 to 9998',
             'Leave it out to mean now.');
     END IF;
+    CALL reel_core.check_may_commit();
     LOOP
         COMMIT;
         SET TRANSACTION ISOLATION LEVEL READ COMMITTED;

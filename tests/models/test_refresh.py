@@ -175,3 +175,14 @@ def test_configure_merges_and_null_restores_the_default(reel):
     reel.configure("item_knn", k=7, shrink=1)
     params = reel.configure("item_knn", shrink=None)
     assert (params["k"], params["shrink"]) == (7, 10)
+
+
+@pytest.mark.parametrize("procedure", ["refresh", "tune", "evaluate", "tick", "upkeep"])
+def test_a_call_inside_a_transaction_names_the_cause(reel, procedure):
+    reel.record(*views({"1": "a b", "2": "a"}))
+    refusal = psycopg.errors.InvalidTransactionTermination
+    with pytest.raises(refusal, match="inside a transaction"), reel.connection.transaction():
+        reel.execute(f"CALL reel.{procedure}()")
+    with pytest.raises(refusal, match="a statement of its own"):
+        reel.execute(f"SELECT 1; CALL reel.{procedure}()")
+    assert reel.count("reel.runs") == 0
