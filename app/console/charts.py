@@ -13,6 +13,7 @@ LEFT, RIGHT, TOP, BOTTOM = 60, 690, 12, 212
 class Plot:
     lines: dict[str, str]  # each column's points
     band: str
+    across: list[float]  # each row's place
     x_ticks: list[tuple[float, Any]]
     y_ticks: list[tuple[float, float]]
 
@@ -40,6 +41,7 @@ def plot(
     return Plot(
         {name: " ".join(points(name)) for name in columns},
         " ".join(points(band[0]) + points(band[1])[::-1]) if band else "",
+        across,
         [(across[n], rows[n][x]) for n in labelled],
         [(up(step * n), float(step * n)) for n in range(steps + 1)],
     )

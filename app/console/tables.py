@@ -28,12 +28,12 @@ def render(template: str, queries: Mapping[str, tuple[Any, ...]], **variables: o
         with connection().transaction():
             connection().execute("SET TRANSACTION READ ONLY; SET LOCAL statement_timeout = '25s'")
             for name, query in queries.items():
-                if wanted in (None, name):
+                if wanted == name:
+                    return _download(name, *query)
+                if wanted is None:
                     results[name] = fetch_rows(connection(), *query)
     except (psycopg.DataError, psycopg.errors.QueryCanceled) as error:
         problem = error.diag.message_primary or str(error)
-    if wanted and not problem:
-        return _download(wanted, results[wanted])
     page = render_template(template, tables=results, problem=problem, **variables)
     return Response(page, 400 if problem else 200)
 
@@ -66,11 +66,12 @@ def cell(value: object, column: str = "") -> str:
     return str(value)
 
 
-def _download(name: str, rows: list[dict[str, Any]]) -> Response:
+def _download(name: str, query: str, *arguments: object) -> Response:
+    rows = connection().execute(query, arguments or None)
     text = io.StringIO()
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerows([list(rows[0])] if rows else [])
-    writer.writerows(map(_inert, row.values()) for row in rows)
+    writer.writerow(column.name for column in rows.description or [])
+    writer.writerows(map(_inert, row) for row in rows)
     headers = {"Content-Disposition": f"attachment; filename={name}.csv"}
     return Response("\ufeff" + text.getvalue(), mimetype="text/csv", headers=headers)
 

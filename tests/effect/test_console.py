@@ -73,6 +73,12 @@ def test_titles_and_ids_stay_text_in_pages_and_downloads(reel, analyst):
     assert reel.count("reel.impressions") == 0
 
 
+def test_the_download_of_an_empty_table_has_its_header(analyst):
+    download = analyst.get("/console/lift?csv=weeks").data.decode("utf-8-sig")
+    (header,) = csv.reader(io.StringIO(download))
+    assert header[:3] == ["week", "phase", "views"]
+
+
 @pytest.mark.slow
 def test_the_demos_link_opens_a_console_with_something_on_every_page(tmp_path):
     """Set PGREEL_TEST_SCREENSHOTS to a folder to keep the pictures."""
@@ -111,5 +117,7 @@ def test_the_demos_link_opens_a_console_with_something_on_every_page(tmp_path):
             page.click(f"nav >> text={name}")
             assert (page.locator("svg").count(), page.locator("td").count() > 5) == (plots, True)
             page.screenshot(path=pictures / f"{name.lower()}.png", full_page=True)
+        page.click("nav >> text=Lift")
+        assert page.locator("line.phase + text").all_text_contents() == ["validation", "launched"]
         assert not complaints
         assert all(url.startswith(address) for url in fetched)
