@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from support import oracle
 from support.reel import event, ids, views
@@ -30,6 +31,24 @@ def test_scores_equal_the_dense_oracle(reel, engine, model, params, make_oracle)
 
     reel.record(event("new", "i1", rating=5), event("new", "i7", rating=1))
     assert_close(reel.recommend("new", 100, model), expected.recommend({"i1": 5, "i7": 1}), model)
+
+
+@pytest.mark.parametrize("length", [1, 24, 25, 26, 50, 200, 225])
+def test_vector_arithmetic_equals_numpys_at_any_length(reel, length):
+    chance = np.random.default_rng(length)
+    vectors, weights = chance.normal(size=(4, length)).astype("f4"), chance.normal(size=4)
+    for key, vector in enumerate(vectors.tolist()):
+        reel.execute(
+            "INSERT INTO reel_core.item_vectors VALUES (1, %s, 1, false, %s)", [key, vector]
+        )
+    query = "SELECT reel_core.weighted_sum(1, false, %s, %s)"
+    total = reel.value(query, [0, 1, 2, 3, 99], [*weights.tolist(), 7.0])
+    assert total == pytest.approx(weights @ vectors)
+    assert reel.value(query, [99], [7.0]) is None
+    assert reel.value("SELECT reel_core.norm(%s)", total) == pytest.approx(np.linalg.norm(total))
+    products = """SELECT array_agg(reel_core.dot(%s, factors) ORDER BY item_key)
+                  FROM reel_core.item_vectors"""
+    assert reel.value(products, total) == pytest.approx(vectors @ total)
 
 
 def test_a_large_catalogue_goes_through_lanczos_and_candidates(reel):

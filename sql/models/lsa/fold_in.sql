@@ -2,20 +2,8 @@
 CREATE OR REPLACE FUNCTION reel_core.project(
     this_version integer, term_keys integer[], weights real[]
 ) RETURNS float8[]
-LANGUAGE plpgsql STABLE AS $$
-BEGIN
-    RETURN (
-        SELECT array_agg(total ORDER BY dimension)
-        FROM (
-            SELECT dimension, sum(factor * weight::float8) AS total
-            FROM (
-                SELECT unnest(factors) AS factor, generate_subscripts(factors, 1) AS dimension,
-                    weight
-                FROM (SELECT unnest(term_keys) AS key, unnest(weights) AS weight) t,
-                    LATERAL (SELECT factors FROM reel_core.term_vectors
-                             WHERE version = this_version AND term_key = t.key OFFSET 0) v) spread
-            GROUP BY dimension) sums);
-END
+LANGUAGE sql STABLE AS $$
+    SELECT reel_core.weighted_sum(this_version, true, term_keys, weights::float8[])
 $$;
 
 -- The same, rounded as it is stored, so that an item's scores are the same from either side.

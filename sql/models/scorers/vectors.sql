@@ -1,27 +1,20 @@
--- The sum of weight * vector over some items: r V in eq. 17, and the user of eq. 4.
+-- r V in eq. 17, and the user of eq. 4.
 CREATE OR REPLACE FUNCTION reel_core.profile_vector(
     this_version integer, profile reel_core.profiles
 ) RETURNS float8[]
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    RETURN (
-        SELECT array_agg(total ORDER BY dimension)
-        FROM (
-            SELECT dimension, sum(factor * centred) AS total
-            FROM (
-                SELECT unnest(factors) AS factor, generate_subscripts(factors, 1) AS dimension,
-                    centred
-                FROM (SELECT unnest(profile.item_keys) AS key,
-                        unnest(profile.ratings)::float8 - 2.5 AS centred) rated,
-                    LATERAL (SELECT factors FROM reel_core.item_vectors
-                             WHERE version = this_version
-                                 AND item_key = rated.key OFFSET 0) v) spread
-            GROUP BY dimension) sums);
+    RETURN reel_core.weighted_sum(this_version, false, profile.item_keys,
+        ARRAY(SELECT unnest(profile.ratings)::float8 - 2.5));
 END
 $$;
 
 CREATE OR REPLACE FUNCTION reel_core.norm(vector float8[]) RETURNS float8
-LANGUAGE sql IMMUTABLE AS $$ SELECT sqrt(sum(x * x)) FROM unnest(vector) x $$;
+LANGUAGE plpgsql IMMUTABLE AS $$
+BEGIN
+    RETURN (SELECT sqrt(sum(x * x)) FROM (SELECT unnest(vector) AS x) entries);
+END
+$$;
 
 -- Exact scores of the given items. With a shrink it is u.d / (|u| |d| + shrink) (eq. 5), else the
 -- plain product (eq. 17). Only scores above rounding noise are kept.
