@@ -107,6 +107,7 @@ def test_plpgsql_check_finds_no_fault(superuser, fast_path):
         FROM pg_proc p JOIN pg_language l ON l.oid = p.prolang,
             plpgsql_check_function_tb(p.oid, extra_warnings => false) c
         WHERE p.pronamespace IN {OURS} AND l.lanname = 'plpgsql'
+            AND p.proname <> 'check_may_commit'  -- its COMMIT is meant to fail
             AND c.message NOT LIKE 'cannot determinate a result of dynamic SQL'"""
     # A routine that reads the stage knows which kind it holds.
     with_events = {fault["routine"] for fault in reel.rows(check)}
