@@ -97,10 +97,12 @@ def changed_profiles(connection: Connection) -> Iterator[Row]:
     """The same users before and after one more view, which no tick has folded. Each request is a
     transaction of its own, as the API's are."""
     users = sample_users(connection, 300)
-    stored = {}
-    for model in MODELS:
+
+    def median(model: str) -> float:
         latencies(connection, listing(model), users)  # into the cache
-        stored[model] = statistics.median(latencies(connection, listing(model), users))
+        return statistics.median(latencies(connection, listing(model), users))
+
+    stored = {model: median(model) for model in MODELS}
     connection.execute(
         """SELECT reel.record_events(jsonb_agg(jsonb_build_object('user_id', id, 'at', now(),
                'item_id', (SELECT item_id FROM reel.recommend(id, 1)))))
@@ -108,8 +110,7 @@ def changed_profiles(connection: Connection) -> Iterator[Row]:
         [users],
     )
     for model in MODELS:
-        changed = statistics.median(latencies(connection, listing(model), users))
-        yield Row(f"recommend, just changed, {model}", changed, "precomputed", stored[model])
+        yield Row(f"recommend, just changed, {model}", median(model), "precomputed", stored[model])
 
 
 def report_latency(connection: Connection, url: str) -> None:
