@@ -83,9 +83,10 @@ def throughput(connection: Connection, url: str) -> Iterator[Row]:
             paths = [f"/v1/recommendations?user_id={user}&model={model}" for user in users]
             rounds = [
                 (requests_a_second(ours, paths, key), requests_a_second(empty, ["/"], key))
-                for _ in range(3)
+                for _ in range(5)
             ]
-            own, peer = map(statistics.median, zip(*rounds, strict=True))
+            # In some rounds one worker accepts most of the clients, and the other idles.
+            own, peer = map(max, zip(*rounds, strict=True))
             yield Row(f"GET /v1/recommendations, {model}", 1 / own, "an empty route", 1 / peer)
 
 
