@@ -1,13 +1,24 @@
 """What is chosen for one household or one item."""
 
+from flask import request
+from psycopg.errors import Diagnostic
 from pydantic import BaseModel, ConfigDict, Field, StrictBool
+from werkzeug.exceptions import BadRequest
 
 from pgreel.app.auth import guarded_blueprint
-from pgreel.app.pool import change
+from pgreel.app.bodies import read_json
+from pgreel.app.pool import change, connection
 from pgreel.app.queries import Text
 from pgreel.keys import Scope
 
 api = guarded_blueprint("choices", Scope.WRITE)
+
+
+@api.before_request
+def check_body() -> None:
+    """flask-openapi3 takes a body that it cannot read for a missing one."""
+    if request.method != "OPTIONS" and not (isinstance(read_json(), dict) and request.is_json):
+        raise BadRequest("The body must be one JSON object, with Content-Type: application/json.")
 
 
 class StrictBody(BaseModel):
@@ -79,9 +90,22 @@ class Withdrawal(StrictBody):
     withdrawn: StrictBool
 
 
-@api.put("/withdrawals", responses={200: Withdrawal})
+class WithdrawalReceipt(Withdrawal):
+    warning: str | None = Field(description="Set where the item was not known")
+
+
+@api.put("/withdrawals", responses={200: WithdrawalReceipt})
 def set_withdrawal(body: Withdrawal) -> dict[str, object]:
     """Keep an item out of every list, or let it in again"""
     function = "withdraw_item" if body.withdrawn else "restore_item"
-    change(f"SELECT reel.{function}(%s)", body.item_id)
-    return body.model_dump()
+    receipt = body.model_dump() | {"warning": None}
+
+    def pass_on(notice: Diagnostic) -> None:
+        receipt["warning"] = notice.message_primary
+
+    connection().add_notice_handler(pass_on)
+    try:
+        change(f"SELECT reel.{function}(%s)", body.item_id)
+    finally:
+        connection().remove_notice_handler(pass_on)
+    return receipt

@@ -2,13 +2,14 @@
 
 import json
 
-from flask import Response, request
+from flask import Response
 from flask_openapi3.models import RequestBody
 from pydantic import BaseModel, Field
-from werkzeug.exceptions import BadRequest, RequestEntityTooLarge
+from werkzeug.exceptions import BadRequest
 
 from pgreel.app import record_schemas
 from pgreel.app.auth import guarded_blueprint
+from pgreel.app.bodies import read_json
 from pgreel.app.pool import change
 from pgreel.app.problems import documented, problem
 from pgreel.batch.records import Unreadable, to_jsonb
@@ -74,14 +75,7 @@ for path, method, record in (
 
 
 def _pass_on(function: str) -> Response:
-    body = request.get_data()
-    # A chunked body is cut at the limit, not refused.
-    if len(body) == request.max_content_length and request.content_length is None:
-        raise RequestEntityTooLarge
-    try:
-        records = json.loads(body)
-    except (ValueError, RecursionError) as error:
-        raise BadRequest(f"The body is not JSON: {error}") from error
+    records = read_json()
     if not isinstance(records, list):
         raise BadRequest("The body must be a JSON array. Put a single record in [ ] too.")
     if len(records) > LARGEST_BATCH:

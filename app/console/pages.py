@@ -148,10 +148,11 @@ def lift() -> Response:
 
 
 def experiments() -> Response:
+    name = request.args.get("name") or None
     return render(
         "experiments.html",
         {
-            "report": ("SELECT * FROM reel.experiment_report(%s)", request.args.get("name")),
+            "report": ("SELECT * FROM reel.experiment_report(%s)", name),
             "arms": ("SELECT * FROM reel.experiments ORDER BY started_at DESC, arm LIMIT 200",),
         },
     )

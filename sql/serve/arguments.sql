@@ -78,9 +78,10 @@ BEGIN
     zone := reel_core.setting('timezone');
     IF reel_core.to_time(written, zone) IS NULL THEN
         PERFORM reel_core.reject(
-            format('%s %s is not a time with an offset, such as 2025-01-31T20:15:00Z', key,
+            format('%s %s is not a valid time, such as 2025-01-31T20:15:00Z', key,
                 reel_core.quoted(written)),
-            'Times without one need the operator''s timezone setting. In a URL, write + as %2B.');
+            'The date must exist, in the years 1000 to 2999. A time without an offset needs the '
+            'operator''s timezone setting. In a URL, write + as %2B.');
     END IF;
     RETURN reel_core.to_time(written, zone);
 END

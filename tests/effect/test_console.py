@@ -43,7 +43,7 @@ def test_a_revoked_key_closes_the_console_and_an_analysts_opens_no_api(reel, ana
 
 
 def test_pages_work_on_an_empty_database_and_name_bad_input(analyst):
-    for path in [*PAGES, "/household?user_id=x", "/item?item_id=x"]:
+    for path in [*PAGES, "/household?user_id=x", "/item?item_id=x", "/experiments?name="]:
         assert analyst.get(f"/console{path}").status_code == 200
     for path in (
         "household?user_id=x&time=25:99",

@@ -64,6 +64,33 @@ def test_limits_and_withdrawals_count_from_the_next_list(reel, client):
     assert listed() == ["1", "2"]
 
 
+def test_withdrawing_an_unknown_item_says_so(reel, client):
+    reel.upsert({"item_id": "heat"})
+    mistyped, known = (
+        client.put("/v1/withdrawals", json={"item_id": name, "withdrawn": True}).json
+        for name in ("haet", "heat")
+    )
+    assert "not known" in mistyped["warning"]
+    assert known == {"item_id": "heat", "withdrawn": True, "warning": None}
+
+
+def test_every_route_with_a_body_names_what_is_wrong_with_it(client):
+    routes = [
+        (method, rule.rule)
+        for rule in client.application.url_map.iter_rules()
+        for method in rule.methods & {"POST", "PUT"}
+        if rule.rule.startswith("/v1")
+    ]
+    assert len(routes) >= 9
+    for method, path in routes:
+        stray = client.open(f"{path}?max_age=6", method=method, json={"user_id": "kid"})
+        assert "query" in detail(stray, 400)
+        for body in '{"user_id": "kid",}', "[" * 100_000:
+            broken = client.open(path, method=method, data=body, content_type="application/json")
+            assert "not JSON" in detail(broken, 400)
+    assert "Content-Type" in detail(client.put("/v1/households", data='{"user_id": "kid"}'), 400)
+
+
 def test_the_clock_is_written_like_an_events_time(reel, client):
     reel.configure("operator", timezone="Europe/Rome")
     reel.upsert({"item_id": "a", "available_from": "2025-01-01T00:00Z"})
@@ -138,6 +165,7 @@ def test_a_key_is_scoped_hashed_and_revocable(reel, anonymous):
         ("user_id=u&model=best", "known: auto"),
         ("user_id=u&kinds=film", "known: movie"),
         ("user_id=u&at=2025-01-01T00:00", "timezone"),
+        ("user_id=u&at=2027-02-30T00:00Z", "must exist"),
     ],
 )
 def test_a_bad_query_is_a_400_that_names_it(client, query, message):
