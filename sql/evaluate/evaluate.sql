@@ -13,7 +13,8 @@ $$;
 COMMENT ON PROCEDURE reel.evaluate IS
     'Measure models on the ratings as of `at`, without touching what is served. "split" trains up '
     'to `cut` and fills reel.split_results; "paper" hides each rating in turn and fills '
-    'reel.paper_results. svd, lsa and ease are queued for pgreel worker.';
+    'reel.paper_results. svd, lsa and ease are queued for pgreel worker. It commits, so call it '
+    'outside a transaction.';
 
 CREATE OR REPLACE FUNCTION reel_core.evaluation_request(
     protocol text, models text[], at timestamptz, cut timestamptz, n integer, max_tests integer

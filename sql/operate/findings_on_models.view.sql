@@ -30,12 +30,15 @@ FROM reel.auto
 UNION ALL
 SELECT 'worker',
     CASE WHEN bool_or(given_up) THEN 'error' WHEN NOT bool_or(running) THEN 'warning' ELSE 'ok' END,
-    coalesce(string_agg(concat(
+    coalesce(string_agg(DISTINCT concat(
         CASE WHEN running THEN 'working on ' WHEN given_up THEN 'gave up on '
             ELSE 'waiting for pgreel worker: ' END,
         needs, ' (' || error || ')'), '; '), 'no job is waiting'),
-    'The other models serve. Run pgreel worker or pgreel refresh, or turn the operator''s '
-    'setting worker off.'
+    string_agg(DISTINCT CASE
+        WHEN (request).kind <> 'evaluate' THEN 'The other models serve. Run pgreel worker or '
+            'pgreel refresh, or turn the operator''s setting worker off.'
+        WHEN given_up THEN 'Mend the cause, and evaluate again.'
+        ELSE 'Run pgreel worker --once.' END, ' ')
 FROM reel_core.jobs j
 LEFT JOIN LATERAL (
     SELECT state, error FROM reel_core.run_states r WHERE r.job_id = j.job_id

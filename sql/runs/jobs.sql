@@ -2,12 +2,14 @@
 CREATE OR REPLACE FUNCTION reel_core.most_attempts() RETURNS integer
 LANGUAGE sql IMMUTABLE AS $$ SELECT 3 $$;
 
--- A newer refresh makes the waiting one of the same models pointless.
+-- A newer refresh makes the waiting one of the same models pointless. Evaluations are each wanted,
+-- so a newer one only clears those that were given up.
 CREATE OR REPLACE FUNCTION reel_core.drop_jobs_like(done reel_core.request) RETURNS void
 LANGUAGE sql AS $$
     DELETE FROM reel_core.jobs
-    WHERE done.kind <> 'evaluate' AND (request).kind IN (done.kind, 'refresh')
-        AND (request).models <@ done.models
+    WHERE CASE done.kind
+        WHEN 'evaluate' THEN (request).kind = 'evaluate' AND attempts >= reel_core.most_attempts()
+        ELSE (request).kind IN (done.kind, 'refresh') AND (request).models <@ done.models END
 $$;
 
 CREATE OR REPLACE FUNCTION reel_core.queue_job(run reel_core.runs, what text) RETURNS void

@@ -27,7 +27,8 @@ END
 $$;
 COMMENT ON PROCEDURE reel.tune IS
     'Search models, parameters and blends on held-out data, then refresh auto with the best. The '
-    'search over svd, lsa and ease is queued for pgreel worker. reel.auto shows the choice.';
+    'search over svd, lsa and ease is queued for pgreel worker. reel.auto shows the choice. It '
+    'commits, so call it outside a transaction.';
 
 -- A step that decides whether this refresh tunes first.
 CREATE OR REPLACE FUNCTION reel_core.plan_refresh(this_run integer, resume_after text) RETURNS text

@@ -97,3 +97,18 @@ def test_one_call_rolls_back_a_refresh_and_the_workers_share_of_it(rated):
     assert (rated.rows(built), rated.recommend("u1", 9, "svd")) == before
     with pytest.raises(psycopg.errors.ObjectNotInPrerequisiteState, match="no earlier version"):
         rated.execute("SELECT reel.rollback()")
+
+
+def test_healths_remedy_for_an_evaluation_clears_it(rated):
+    evaluation = "CALL reel.evaluate(models => '{svd}')"
+    rated.execute(evaluation)
+    rated.execute(evaluation)
+    finding = rated.health("worker")
+    assert finding["detail"] == "waiting for pgreel worker: evaluation of svd"
+    assert finding["remedy"] == "Run pgreel worker --once."
+    assert rated.count("reel_core.jobs") == 2
+    rated.execute("UPDATE reel_core.jobs SET attempts = reel_core.most_attempts()")
+    assert "evaluate again" in rated.health("worker")["remedy"]
+    rated.execute(evaluation)
+    rated.work()
+    assert rated.health("worker")["status"] == "ok"
