@@ -79,7 +79,7 @@ def test_titles_stay_text_on_a_terminal(reel):
 def test_a_refresh_that_is_skipped_or_has_a_doubtful_time_fails(reel):
     reel.record(*views({"1": "a"}))
     reel.refresh()
-    for at, message in ("2020-01-01T00:00Z", "--force"), ("01/02/2025", "not a time"):
+    for at, message in ("2020-01-01T00:00Z", "--force"), ("01/02/2025", "not a valid time"):
         result = pgreel("refresh", "--at", at, "--db", reel.url, check=False)
         assert result.returncode == 1
         assert message in result.stderr
