@@ -27,11 +27,10 @@ def render(template: str, queries: Mapping[str, tuple[Any, ...]], **variables: o
     try:
         with connection().transaction():
             connection().execute("SET TRANSACTION READ ONLY; SET LOCAL statement_timeout = '25s'")
+            if wanted:
+                return _download(wanted, *queries[wanted])
             for name, query in queries.items():
-                if wanted == name:
-                    return _download(name, *query)
-                if wanted is None:
-                    results[name] = fetch_rows(connection(), *query)
+                results[name] = fetch_rows(connection(), *query)
     except (psycopg.DataError, psycopg.errors.QueryCanceled) as error:
         problem = error.diag.message_primary or str(error)
     page = render_template(template, tables=results, problem=problem, **variables)
