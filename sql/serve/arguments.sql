@@ -70,19 +70,19 @@ CREATE OR REPLACE FUNCTION reel_core.time_in(given jsonb, key text) RETURNS time
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     written constant text := reel_core.text_in(given, key);
-    zone text;
+    parsed timestamptz;
 BEGIN
     IF written IS NULL THEN
         RETURN NULL;
     END IF;
-    zone := reel_core.setting('timezone');
-    IF reel_core.to_time(written, zone) IS NULL THEN
+    parsed := reel_core.to_time(written, reel_core.setting('timezone'));
+    IF parsed IS NULL THEN
         PERFORM reel_core.reject(
             format('%s %s is not a valid time, such as 2025-01-31T20:15:00Z', key,
                 reel_core.quoted(written)),
             'The date must exist, in the years 1000 to 2999. A time without an offset needs the '
             'operator''s timezone setting. In a URL, write + as %2B.');
     END IF;
-    RETURN reel_core.to_time(written, zone);
+    RETURN parsed;
 END
 $$;
