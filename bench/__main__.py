@@ -2,6 +2,7 @@
 
 import typer
 
+from bench.citus import citus
 from bench.live import guide, screens
 from bench.realtime import million, throughput
 from bench.replay import replay
@@ -9,6 +10,6 @@ from bench.reports import reports
 from bench.suite import compare
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in compare, throughput, million, replay, guide, screens, reports:
+for command in compare, throughput, million, replay, guide, screens, reports, citus:
     cli.command()(command)
 cli()

@@ -38,7 +38,7 @@ def compare(events: list[Path], rounds: int = 3, sql: bool = True, ten_times: bo
             _print(api.throughput(connection, url))
             api.report_latency(connection, url)
             _print(batch.svd(connection, url))
-            _describe_items(connection)
+            describe_items(connection)
             batch.refresh(url, "ease", "lsa")
             _print(api.changed_profiles(connection))
             if sql:
@@ -47,7 +47,7 @@ def compare(events: list[Path], rounds: int = 3, sql: bool = True, ten_times: bo
                 _grow(url)
 
 
-def _describe_items(connection: Connection) -> None:
+def describe_items(connection: Connection) -> None:
     """lsa needs content, and the logs have none. Old titles do not count as new releases."""
     items = []
     for item_id in fetch_value(connection, "SELECT array_agg(item_id) FROM reel.items"):

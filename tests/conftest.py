@@ -11,6 +11,7 @@ import pytest
 from psycopg.conninfo import make_conninfo
 from pytest_postgresql import factories
 from support.api import client_of
+from support.cluster import Cluster
 from support.components import SHARED_DATA, missing
 from support.reel import Reel
 
@@ -27,6 +28,7 @@ atexit.register(shutil.rmtree, HOME, ignore_errors=True)
 
 def pytest_addoption(parser):
     parser.addoption("--slow", action="store_true", help="also run the tests marked slow")
+    parser.addoption("--citus", action="store_true", help="give the tests distributed databases")
 
 
 def pytest_runtest_setup(item):
@@ -67,7 +69,7 @@ copy_of_template = factories.postgresql("template")
 
 
 @pytest.fixture
-def reel(server, request):
+def one_node(server, request):
     """As on hosted PostgreSQL: its owner is no superuser, and there is no extension."""
     copy = request.getfixturevalue("copy_of_template")
     copy.execute(f"ALTER DATABASE {copy.info.dbname} OWNER TO {OWNER}")
@@ -76,9 +78,42 @@ def reel(server, request):
         yield client
 
 
+@pytest.fixture(scope="session")
+def cluster():
+    url = os.environ.get("PGREEL_TEST_CITUS_URL") or pytest.skip("PGREEL_TEST_CITUS_URL is not set")
+    return Cluster(url, OWNER)
+
+
+@pytest.fixture(scope="session")
+def cluster_database(cluster):
+    with cluster.database(cluster.workers) as url:
+        yield url
+
+
+@pytest.fixture
+def coordinator(cluster, cluster_database):
+    install(cluster_database)
+    with Reel(cluster_database) as client:
+        yield client
+    cluster.clear(cluster_database)
+
+
+@pytest.fixture
+def distributed(coordinator):
+    coordinator.execute("CALL reel.distribute(4)")
+    return coordinator
+
+
+@pytest.fixture
+def reel(request):
+    on_citus = request.config.option.citus and "one_node" not in request.keywords
+    return request.getfixturevalue("distributed" if on_citus else "one_node")
+
+
 @pytest.fixture
 def superuser(reel):
-    with Reel(make_conninfo(reel.url, user=SUPERUSER)) as client:
+    name = reel.value("SELECT rolname FROM pg_roles WHERE oid = 10")  # the one that initdb made
+    with Reel(make_conninfo(reel.url, user=name)) as client:
         yield client
 
 

@@ -1,42 +1,57 @@
-CREATE OR REPLACE FUNCTION reel_core.is_distributed() RETURNS boolean
-LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    distributed boolean := false;
+-- Citus's notices would ask the user to do what the last statement does.
+CREATE OR REPLACE PROCEDURE reel_core.shard_tables(shard_count integer)
+LANGUAGE plpgsql SET client_min_messages = warning AS $$
 BEGIN
-    IF to_regclass('pg_catalog.pg_dist_partition') IS NOT NULL THEN
-        EXECUTE format('SELECT EXISTS (SELECT FROM %s WHERE logicalrelid = $1)',
-            to_regclass('pg_catalog.pg_dist_partition'))
-        INTO distributed USING 'reel_core.top_lists'::regclass;
-    END IF;
-    RETURN distributed;
+    EXECUTE format($sql$
+        SELECT create_distributed_table('reel_core.profiles', 'user_id', shard_count => %s);
+        SELECT create_distributed_table(other, 'user_id', colocate_with => 'reel_core.profiles')
+        FROM reel_core.sharded_tables() other WHERE other <> 'reel_core.profiles'::regclass;
+        SELECT create_reference_table('reel_core.shard_votes');
+        SELECT create_reference_table('reel_core.shard_vectors');
+        SELECT truncate_local_data_after_distributing_table(reel_core.sharded_tables())$sql$,
+        shard_count);
 END
 $$;
 
 CREATE OR REPLACE PROCEDURE reel.distribute(shard_count integer DEFAULT 32)
 LANGUAGE plpgsql AS $$
 DECLARE
-    distributor constant regproc := to_regproc('pg_catalog.create_distributed_table');
-    replicator constant regproc := to_regproc('pg_catalog.create_reference_table');
+    plain_views text;
+    tied_views text;
 BEGIN
-    IF distributor IS NULL THEN
+    IF to_regproc('pg_catalog.create_distributed_table') IS NULL THEN
         RAISE EXCEPTION 'this database has no Citus' USING ERRCODE = 'feature_not_supported',
             HINT = 'CREATE EXTENSION citus on a coordinator, and add its workers.';
-    ELSIF reel_core.is_distributed() THEN
+    ELSIF (shard_count BETWEEN 2 AND 1024) IS NOT TRUE THEN
+        PERFORM reel_core.reject('shard_count must be from 2 to 1024',
+            'About as many as the workers will have cores.');
+    END IF;
+    PERFORM reel_core.lock('refresh'), reel_core.lock('evaluation'), reel_core.lock('events'),
+        reel_core.lock('catalogue'), reel_core.lock('fold');
+    IF reel_core.has_shards() THEN
         RAISE NOTICE 'pgreel is distributed already';
         RETURN;
     END IF;
-    PERFORM reel_core.lock('refresh'), reel_core.lock('evaluation');
-    EXECUTE format($sql$
-        SELECT %1$s('reel_core.shard_profiles', 'user_id', shard_count => %3$L);
-        SELECT %1$s('reel_core.shard_baskets', 'user_id',
-            colocate_with => 'reel_core.shard_profiles');
-        SELECT %1$s('reel_core.top_lists', 'user_id', colocate_with => 'reel_core.shard_profiles');
-        SELECT %2$s('reel_core.shard_votes');
-        SELECT truncate_local_data_after_distributing_table('reel_core.top_lists')$sql$,
-        distributor, replicator, shard_count);
+
+    SET LOCAL citus.multi_shard_modify_mode = sequential;
+    -- Citus would copy views to the workers, with every function that their readers call, unless
+    -- they read a local table. So for now they all do.
+    SELECT string_agg(format('CREATE OR REPLACE VIEW %s AS %s;', name, query), ''),
+        string_agg(format('CREATE OR REPLACE VIEW %s AS SELECT v.* FROM (%s) v, reel_core.items;',
+            name, query), '')
+    INTO plain_views, tied_views
+    FROM reel_core.views_over_shards() name, rtrim(pg_get_viewdef(name), ';') query;
+    SET LOCAL citus.enable_ddl_propagation = off;
+    EXECUTE tied_views;
+    SET LOCAL citus.enable_ddl_propagation = on;
+    CALL reel_core.shard_tables(shard_count);
+    SET LOCAL citus.enable_ddl_propagation = off;
+    EXECUTE plain_views;
+    SET LOCAL citus.enable_ddl_propagation = on;
+    CALL reel_core.adapt_to_shards();
 END
 $$;
 COMMENT ON PROCEDURE reel.distribute IS
-    'On a Citus coordinator, shard the users'' top-N lists over the workers, and have these count '
-    'co-views and score users from the next refresh on. Events and ratings stay on the '
-    'coordinator.';
+    'On a Citus coordinator, move the users'' events, ratings, settings, impressions and top-N '
+    'lists to shards on the workers, which then count and score for each refresh. Writers wait '
+    'until it is done. It needs pgreel''s owner.';

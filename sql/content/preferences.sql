@@ -39,8 +39,12 @@ COMMENT ON FUNCTION reel.set_preferences IS
 
 CREATE OR REPLACE FUNCTION reel_core.preferred_terms(viewer text) RETURNS text[]
 LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    terms text[];
 BEGIN
-    RETURN ARRAY(SELECT term FROM reel_core.preferences WHERE user_id = viewer);
+    SELECT coalesce(array_agg(term), '{}') INTO terms FROM reel_core.preferences
+    WHERE user_id = viewer;
+    RETURN terms;
 END
 $$;
 

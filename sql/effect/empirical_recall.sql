@@ -1,3 +1,13 @@
+-- When, in the week before a view, the user was last recommended anything, and its title.
+CREATE OR REPLACE FUNCTION reel_core.last_recommended(
+    viewer text, title integer, viewed_at timestamptz
+) RETURNS TABLE (any_at timestamptz, own_at timestamptz)
+LANGUAGE sql STABLE AS $$
+    SELECT max(at), max(at) FILTER (WHERE title = ANY (title_keys)) FROM reel_core.impressions
+    WHERE user_id = viewer AND at BETWEEN viewed_at - interval '168 hours' AND viewed_at
+        AND reel_core.is_recommendation(row_name, sources[1])
+$$;
+
 CREATE OR REPLACE FUNCTION reel.empirical_recall(
     since timestamptz DEFAULT NULL, until timestamptz DEFAULT now()
 ) RETURNS SETOF reel.recall_row
@@ -19,12 +29,7 @@ BEGIN
             width_bucket(v.at - any_at - interval '1 microsecond', periods) + 1 AS any_period,
             width_bucket(v.at - own_at - interval '1 microsecond', periods) + 1 AS own_period
         FROM (SELECT * FROM reel_core.views_between(since, until, zone) ORDER BY user_id) v,
-        LATERAL (
-            SELECT max(at) AS any_at,
-                max(at) FILTER (WHERE v.title_key = ANY (title_keys)) AS own_at
-            FROM reel_core.impressions i
-            WHERE i.user_id = v.user_id AND i.at BETWEEN v.at - interval '168 hours' AND v.at
-                AND reel_core.is_recommendation(row_name, sources[1])) before
+            reel_core.last_recommended(v.user_id, v.title_key, v.at)
         GROUP BY 1, 3, 4
     ), popularity AS (
         SELECT t.title_key, row_number() OVER by_views <= 10 AS in_top_10,

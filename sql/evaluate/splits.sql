@@ -4,7 +4,7 @@ CREATE OR REPLACE FUNCTION reel_core.default_cut(as_of timestamptz, share float8
 RETURNS timestamptz
 LANGUAGE sql STABLE AS $$
     WITH histories AS MATERIALIZED (
-        SELECT rated_at FROM reel_core.profiles_as_of(as_of) WHERE reel_core.lot(user_id) < share
+        SELECT rated_at FROM reel_core.sample_as_of(as_of, share)
     ), quantiles AS (
         SELECT percentile_disc('{0.8, 0.97, 1}'::float8[]) WITHIN GROUP (ORDER BY at) AS marks
         FROM (SELECT unnest(rated_at) AS at FROM histories) ratings
@@ -36,7 +36,7 @@ BEGIN
                 ELSE p END AS past,
             CASE WHEN p.last_event_at > as_of THEN reel_core.profile_as_of(p, as_of, clock)
                 WHEN p.last_event_at > cut THEN p END AS later
-        FROM reel_core.profiles p WHERE reel_core.lot(p.user_id) < share
+        FROM reel_core.sampled_profiles(share) p
     ), with_tests AS MATERIALIZED (
         SELECT user_id, past, nullif(ARRAY(
             SELECT item_key FROM unnest((later).item_keys, (later).ratings) AS r (item_key, rating)
@@ -68,8 +68,11 @@ BEGIN
         SELECT *, row_number() OVER (ORDER BY length(liked) < 8,
             reel_core.lot(user_id)) <= max_tests
             AND length(liked) >= 8 AS is_tested
-        FROM reel_core.training_profiles(as_of, within_study, NULL)
-        WHERE reel_core.lot(user_id) < share
+        FROM (
+            SELECT * FROM reel_core.sample_as_of(as_of, share) WHERE within_study IS NULL
+            UNION ALL
+            SELECT * FROM reel_core.training_profiles(as_of, within_study, NULL)
+            WHERE within_study IS NOT NULL AND reel_core.lot(user_id) < share) sample
     )
     INSERT INTO reel_core.study_profiles
     SELECT user_id, 0, last_event_at, item_keys, ratings, slots, rated_at, liked, study,

@@ -81,7 +81,8 @@ BEGIN
 
     INSERT INTO reel_core.stale_items (item_key, old_title_key)
     SELECT item_key, old_title_key FROM pg_temp.reel_described
-    WHERE was_moved AND EXISTS (SELECT FROM reel_core.viewers_of(item_key));
+    WHERE item_key IN (SELECT reel_core.watched_among(
+        ARRAY(SELECT item_key FROM pg_temp.reel_described WHERE was_moved)));
     FOR keys IN
         SELECT array_agg(item_key) FROM pg_temp.reel_described JOIN reel_core.items USING (item_key)
         WHERE title_key = item_key GROUP BY item_key / 2000

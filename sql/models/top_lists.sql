@@ -4,6 +4,12 @@ CREATE OR REPLACE FUNCTION reel_core.last_of_next_users(
 ) RETURNS text
 LANGUAGE plpgsql STABLE SET plan_cache_mode = force_custom_plan AS $$
 BEGIN
+    IF study IS NULL THEN
+        RETURN (
+            SELECT max(user_id) FROM (
+                SELECT user_id FROM reel_core.profiles
+                WHERE user_id > coalesce(after_user, '') ORDER BY user_id LIMIT how_many) next_users);
+    END IF;
     RETURN (
         SELECT max(user_id) FROM (
             SELECT user_id FROM reel_core.listed_profiles(study)
@@ -30,20 +36,25 @@ BEGIN
 END
 $$;
 
+-- A user's precomputed list, even if it is out of date.
+CREATE OR REPLACE FUNCTION reel_core.last_list(this_version integer, viewer text)
+RETURNS reel_core.candidates
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    list reel_core.candidates;
+BEGIN
+    SELECT item_keys, scores INTO list FROM reel_core.top_lists
+    WHERE version = this_version AND user_id = viewer;
+    RETURN list;
+END
+$$;
+
 -- A hit votes for most of the catalogue, and sorting all that takes a third of a request. A user's
 -- last list tells about where the best end. It is a guess: whoever is left short scores without it.
 CREATE OR REPLACE FUNCTION reel_core.likely_floor(link reel_core.link, viewer text) RETURNS real
-LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    last_scores real[];
-BEGIN
-    -- Citus can plan only a plain lookup with these arguments.
-    IF link.scorer = 'votes' THEN
-        SELECT scores INTO last_scores FROM reel_core.top_lists
-        WHERE version = link.version AND user_id = viewer;
-    END IF;
-    RETURN last_scores[link.list_length] / 2::real;
-END
+LANGUAGE sql STABLE AS $$
+    SELECT CASE link.scorer WHEN 'votes'
+        THEN (reel_core.last_list(link.version, viewer)).scores[link.list_length] / 2::real END
 $$;
 
 -- The best few, in order, less the rated ones and those known only from the guide, which would
@@ -120,16 +131,7 @@ DECLARE
     first_user constant text := coalesce(after_user, '');
     last_user text := reel_core.last_of_next_users(study, after_user, 100000);
 BEGIN
-    IF study IS NULL AND reel_core.is_distributed()
-        AND (reel_core.links(ARRAY[this_version]))[1].scorer = 'votes'
-    THEN
-        IF after_user IS NULL THEN
-            PERFORM reel_core.shard_votes(reel_core.version(this_version));
-            RETURN '';
-        END IF;
-        PERFORM reel_core.fill_lists_on_shards(reel_core.version(this_version));
-        RETURN NULL;
-    ELSIF last_user IS NOT NULL
+    IF last_user IS NOT NULL
         AND NOT reel_core.try_fast_path('python_top_lists', this_version, first_user, last_user)
     THEN
         last_user := reel_core.last_of_next_users(study, after_user, 5000);

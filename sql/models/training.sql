@@ -12,7 +12,7 @@ $$;
 -- Whom a version makes lists for: everyone, as they are now, or a study's test users.
 CREATE OR REPLACE FUNCTION reel_core.listed_profiles(study integer) RETURNS SETOF reel_core.profiles
 LANGUAGE sql STABLE AS $$
-    SELECT * FROM reel_core.profiles WHERE study IS NULL
+    SELECT * FROM reel_core.sampled_profiles(1) WHERE study IS NULL
     UNION ALL
     SELECT user_id, revision, last_event_at, item_keys, ratings, slots, rated_at, liked
     FROM reel_core.study_profiles WHERE study_id = study AND held_out IS NOT NULL
@@ -30,7 +30,7 @@ LANGUAGE plpgsql IMMUTABLE AS $$
 DECLARE
     newest constant timestamptz := (SELECT max(at) FROM unnest(rated_at) at);
 BEGIN
-    IF newest IS NULL THEN
+    IF newest IS NULL OR half_life IS NULL THEN
         RETURN ratings;
     END IF;
     RETURN ARRAY(

@@ -41,7 +41,7 @@ LANGUAGE sql STABLE AS $$
     UNION
     SELECT format('EXECUTE ON ROUTINE %s', p.oid::regprocedure)
     FROM pg_proc p JOIN schemas s ON s.oid = pronamespace JOIN pg_language l ON l.oid = prolang
-    WHERE lanname <> 'plpython3u' AND (wanted = 'administration'
+    WHERE lanname <> 'plpython3u' AND (wanted = 'administration' OR nspname = 'reel_pseudonymous'
         OR p.oid IN (SELECT routine FROM reel_core.entry_points() WHERE duty = wanted)
         OR (wanted = 'analysis' AND provolatile <> 'v'))
     UNION
@@ -76,6 +76,16 @@ BEGIN
         EXECUTE format('GRANT %s TO %I', privilege, grantee);
     END LOOP;
 END
+$$;
+
+CREATE OR REPLACE PROCEDURE reel_core.reapply_duties()
+LANGUAGE sql AS $$
+    -- A role that was dropped and made anew must not get its namesake's duties.
+    DELETE FROM reel_core.duty_holders
+    WHERE role_name NOT IN (
+        SELECT pg_get_userbyid(grantee) FROM pg_namespace, aclexplode(nspacl)
+        WHERE nspname = 'reel');
+    SELECT reel_core.apply_duties(role_name) FROM reel_core.duty_holders GROUP BY role_name;
 $$;
 
 CREATE OR REPLACE FUNCTION reel.set_duties(role_name text, duties text[]) RETURNS void

@@ -13,7 +13,7 @@ SELECT 'backlog',
     CASE WHEN has_clips THEN 'The realtime model lacks them. '
         ELSE 'Lists are right, but slower. ' END
         || 'Run pgreel worker, or CALL reel.tick() from pg_cron.'
-FROM reel.backlog, LATERAL (
+FROM reel_core.backlog(), LATERAL (
     SELECT EXISTS (SELECT FROM reel_core.items
         WHERE (SELECT reel_core.params('realtime') -> 'kinds') ? kind) AS has_clips) catalogue
 

@@ -60,6 +60,4 @@ SELECT 'fallback share', CASE WHEN share > 0.5 THEN 'warning' ELSE 'ok' END,
 FROM (
     SELECT avg((source IN ('popular', 'trending', 'catalogue')
         AND NOT (SELECT reel_core.auto_params() -> 'weights') ? source)::integer) AS share
-    FROM (SELECT sources FROM reel_core.impressions
-          WHERE at > now() - interval '1 hour' AND row_name IN ('recommendations', 'top_picks')
-          LIMIT 100000) recent, unnest(sources) source) tiles;
+    FROM reel_core.recent_top_picks(), unnest(sources) source) tiles;

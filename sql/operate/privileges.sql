@@ -19,8 +19,4 @@ BEGIN
 END
 $$;
 
--- A role that was dropped and made anew must not get its namesake's duties.
-DELETE FROM reel_core.duty_holders
-WHERE role_name NOT IN (
-    SELECT pg_get_userbyid(grantee) FROM pg_namespace, aclexplode(nspacl) WHERE nspname = 'reel');
-SELECT reel_core.apply_duties(role_name) FROM reel_core.duty_holders GROUP BY role_name;
+CALL reel_core.reapply_duties();

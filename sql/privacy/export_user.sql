@@ -20,7 +20,7 @@ BEGIN
                 WHERE key ~* '^user.?id$' AND value = viewer)));
     FOREACH name IN ARRAY '{events, ratings, preferences, impressions}'::text[] LOOP
         EXECUTE format('SELECT jsonb_agg(jsonb_strip_nulls(to_jsonb(r) - ''user_id'')) '
-            'FROM reel.%I r WHERE user_id = $1', name) INTO part USING viewer;
+            'FROM (SELECT * FROM reel.%I WHERE user_id = $1) r', name) INTO part USING viewer;
         exported := exported || jsonb_build_object(name, coalesce(part, '[]'));
     END LOOP;
     -- These know items only by key.

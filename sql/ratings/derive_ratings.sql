@@ -1,21 +1,14 @@
 -- The ratings that depend on the given users' items, from the events up to `as_of`. It reads only
 -- events and items, which is why their order of arrival cannot matter. The rating is null for a
--- title with only zaps, and for an episode, which may have been a title until now. `unfolded` has
--- the changes to one user's live views that are not stored yet.
+-- title with only zaps, and for an episode, which may have been a title until now.
 CREATE OR REPLACE FUNCTION reel_core.derive_ratings(
     touched reel_core.user_item[], as_of timestamptz, clock reel_core.slot_clock,
     unfolded reel_core.live_views[]
 ) RETURNS SETOF reel_core.rating
 LANGUAGE sql STABLE AS $$
-    -- OFFSET 0 makes each an index probe, even in a plan made while the tables were empty.
-    WITH titles AS (
-        SELECT DISTINCT user_id, unnest(ARRAY[item_key, coalesce(
-            (SELECT title_key FROM reel_core.items WHERE item_key = t.item_key), item_key)])
-            AS title_key
-        FROM unnest(touched) t
-    ), sittings AS (
+    WITH sittings AS (
         -- A start and its heartbeats are one row; any other event is a row of its own.
-        SELECT t.user_id, t.title_key, e.item_key, e.kind, e.runtime_minutes,
+        SELECT e.user_id, e.title_key, e.item_key, e.kind, e.runtime_minutes,
             max(e.length) AS length,
             min(e.at) AS at, max(e.at) AS last_event_at, bool_or(e.is_zapping) AS is_zapping,
             max(e.seconds) FILTER (WHERE e.type = 'play') AS seconds,
@@ -28,28 +21,8 @@ LANGUAGE sql STABLE AS $$
                 CASE e.type WHEN 'like' THEN '5' WHEN 'dislike' THEN '1'
                     ELSE e.rating::float8::numeric::text END
             ]) FILTER (WHERE e.type IN ('rating', 'like', 'dislike')) AS opinion
-        FROM titles t LEFT JOIN LATERAL (
-            SELECT i.kind, i.runtime_minutes, e.*
-            FROM reel_core.items i, LATERAL (
-                SELECT item_key, type, at, seconds, rating, playback_id, event_id, digest,
-                    NULL::real AS length, false AS is_zapping
-                FROM reel_core.events
-                WHERE user_id = t.user_id AND item_key = i.item_key
-                    AND type NOT IN ('live', 'search', 'browse')
-                UNION ALL
-                SELECT item_key, 'play', at, seconds, NULL, NULL, NULL,
-                    timestamptz_send(at) || textsend(channel_id), length, false
-                FROM reel_core.live_views_of(t.user_id, unfolded)
-                WHERE item_key = i.item_key AND EXISTS (SELECT FROM reel_core.channels)
-                UNION ALL
-                SELECT item_key, type, at, seconds, rating, NULL, NULL, digest, length, is_zapping
-                FROM reel_core.summaries
-                WHERE user_id = t.user_id AND item_key = i.item_key
-                    AND EXISTS (SELECT FROM reel_core.retention)
-                OFFSET 0) e
-            WHERE i.title_key = t.title_key AND (e.at IS NULL OR e.at <= as_of)
-            OFFSET 0) e ON true
-        GROUP BY t.user_id, t.title_key, e.item_key, e.kind, e.runtime_minutes,
+        FROM reel_core.evidence(touched, as_of, unfolded) e
+        GROUP BY e.user_id, e.title_key, e.item_key, e.kind, e.runtime_minutes,
             CASE WHEN e.type = 'play' THEN e.playback_id END,
             CASE WHEN e.type <> 'play' OR e.playback_id IS NULL THEN e.digest END
     ), viewings AS (

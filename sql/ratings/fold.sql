@@ -54,14 +54,18 @@ CREATE OR REPLACE FUNCTION reel_core.write_profiles(changes reel_core.rating[]) 
 LANGUAGE plpgsql SET enable_sort = on SET enable_hashagg = off AS $$
 DECLARE
     new_revision constant bigint := nextval('reel_core.profile_revisions');
+    users constant text[] := ARRAY(SELECT DISTINCT user_id FROM unnest(changes));
 BEGIN
     INSERT INTO reel_core.profiles AS p
     SELECT (r).user_id, new_revision, (r).last_event_at, (r).item_keys, (r).ratings, (r).slots,
         (r).rated_at, (r).liked
     FROM (
-        SELECT reel_core.revise_profile(user_id,
-            (SELECT p FROM reel_core.profiles p WHERE p.user_id = c.user_id), array_agg(c)) AS r
-        FROM unnest(changes) c GROUP BY user_id OFFSET 0) revised
+        SELECT reel_core.revise_profile(user_id, stored, own) AS r
+        FROM (SELECT user_id, array_agg(c) AS own FROM unnest(changes) c GROUP BY user_id) changed
+        -- FULL, because that is never a nested loop.
+        FULL JOIN (SELECT user_id, p AS stored FROM reel_core.profiles_of(users) p) known
+            USING (user_id)
+        OFFSET 0) revised
     ON CONFLICT (user_id) DO UPDATE SET
         revision = CASE WHEN (p.item_keys, p.ratings, p.slots, p.rated_at)
             = (excluded.item_keys, excluded.ratings, excluded.slots, excluded.rated_at)
@@ -72,24 +76,21 @@ BEGIN
 END
 $$;
 
-CREATE OR REPLACE FUNCTION reel_core.viewers_of(item integer) RETURNS TABLE (user_id text)
-LANGUAGE sql STABLE AS $$
-    SELECT user_id FROM reel_core.events WHERE item_key = item AND item_key <> 0
-    UNION
-    SELECT user_id FROM reel_core.live_views WHERE item_key = item
-    UNION
-    SELECT user_id FROM reel_core.summaries WHERE item_key = item AND item_key <> 0
-$$;
-
 -- Turns each changed item into pending work for those who have watched it.
 CREATE OR REPLACE FUNCTION reel_core.queue_stale_items() RETURNS void
-LANGUAGE sql AS $$
+LANGUAGE plpgsql AS $$
+BEGIN
+    IF NOT EXISTS (SELECT FROM reel_core.stale_items) THEN
+        RETURN;
+    END IF;
     WITH taken AS (DELETE FROM reel_core.stale_items RETURNING *)
     INSERT INTO reel_core.pending (user_id, item_keys, queued_at)
     SELECT user_id, array_agg(DISTINCT key), min(queued_at)
     FROM (SELECT item_key, old_title_key, min(queued_at) AS queued_at FROM taken
         GROUP BY 1, 2) stale,
-        reel_core.viewers_of(stale.item_key),
-        LATERAL (VALUES (stale.item_key), (stale.old_title_key)) AS affected (key)
-    GROUP BY user_id
+        LATERAL (SELECT DISTINCT user_id FROM reel_core.history
+            WHERE item_key = stale.item_key AND item_key <> 0) viewers,
+        unnest(ARRAY[stale.item_key, stale.old_title_key]) key
+    GROUP BY user_id;
+END
 $$;

@@ -10,28 +10,38 @@ LANGUAGE sql STABLE AS $$
         at + (seconds + 14460) * interval '1 second') END
 $$;
 
--- A user's stays that matter for a span. Events that touch, overlap or share a playback_id are one
--- stay. One of under a minute is a zap.
-CREATE OR REPLACE FUNCTION reel_core.stays(viewer text, span tstzrange)
-RETURNS TABLE (channel_id text, began timestamptz, ended timestamptz)
+-- The stays that matter for each of these users' spans. Events that touch, overlap or share a
+-- playback_id are one stay. One of under a minute is a zap.
+CREATE OR REPLACE FUNCTION reel_core.stays(users text[], spans tstzrange[], only_user text)
+RETURNS TABLE (user_id text, span tstzrange, channel_id text, began timestamptz, ended timestamptz)
 LANGUAGE sql STABLE AS $$
-    SELECT channel_id, lower(stay), upper(stay) - interval '5 seconds'
-    FROM (
-        SELECT channel_id, unnest(range_agg(sitting)) AS stay
+    SELECT merged.user_id, span, channel_id, lower(stay), upper(stay) - interval '5 seconds'
+    FROM unnest(users, spans) AS w (viewer, span), LATERAL (
+        SELECT user_id, channel_id, unnest(range_agg(sitting)) AS stay
         FROM (
             -- Five seconds bridge the rounding of a box that reports in pieces.
-            SELECT channel_id, tstzrange(
+            SELECT user_id, channel_id, tstzrange(
                 min(at), min(at) + (least(max(seconds), 86400) + 5) * interval '1 second')
                     AS sitting
             FROM reel_core.events
-            WHERE user_id = viewer AND type = 'live'
+            WHERE user_id = viewer AND (only_user IS NULL OR user_id = only_user) AND type = 'live'
                 AND at BETWEEN lower(span) - interval '29 hours'
                     AND upper(span) + interval '5 hours'
-            GROUP BY channel_id, playback_id, CASE WHEN playback_id IS NULL THEN digest END
+            GROUP BY user_id, channel_id, playback_id, CASE WHEN playback_id IS NULL THEN digest END
         ) sittings
-        GROUP BY channel_id) merged
+        GROUP BY user_id, channel_id) merged
     WHERE upper(stay) - lower(stay) >= interval '65 seconds'
         AND lower(stay) BETWEEN lower(span) - interval '4 hours' AND upper(span)
+$$;
+
+CREATE OR REPLACE FUNCTION reel_core.live_views_in(users text[], spans tstzrange[], only_user text)
+RETURNS SETOF reel_core.live_views
+LANGUAGE sql STABLE AS $$
+    -- DISTINCT ON makes each an index probe, as OFFSET 0 would, which Citus refuses here.
+    SELECT v.* FROM unnest(users, spans) AS w (viewer, span), LATERAL (
+        SELECT DISTINCT ON (user_id, at, channel_id) * FROM reel_core.live_views
+        WHERE user_id = viewer AND (only_user IS NULL OR user_id = only_user)
+            AND at >= lower(span) AND at < upper(span)) v
 $$;
 
 -- A channel's airings that overlap a time. They do not overlap each other, so two probes find them.
@@ -52,26 +62,31 @@ $$;
 CREATE OR REPLACE FUNCTION reel_core.live_changes(spans reel_core.user_span[])
 RETURNS reel_core.live_views[]
 LANGUAGE plpgsql STABLE SET enable_sort = on AS $$
+DECLARE
+    users text[];
+    windows tstzrange[];
+    only_user text;  -- spares the other shards
 BEGIN
+    SELECT array_agg(user_id), array_agg(span),
+        CASE WHEN min(user_id) = max(user_id) THEN min(user_id) END
+    INTO users, windows, only_user
+    FROM (
+        -- What has been trimmed stays as it was summed up.
+        SELECT user_id, unnest(range_agg(
+            span * tstzrange((SELECT trimmed_before FROM reel_core.retention), NULL))) AS span
+        FROM unnest(spans) GROUP BY user_id) merged;
     RETURN ARRAY(
-        WITH windows AS MATERIALIZED (
-            -- What has been trimmed stays as it was summed up.
-            SELECT user_id, unnest(range_agg(
-                span * tstzrange((SELECT trimmed_before FROM reel_core.retention), NULL))) AS span
-            FROM unnest(spans) GROUP BY user_id
-        ), wanted AS MATERIALIZED (
+        WITH wanted AS MATERIALIZED (
             SELECT at, a.strand, a.item_key, date_part('epoch',
                     least(s.ended, a.ends_at, s.began + interval '4 hours') - at)::real AS seconds,
-                date_part('epoch', a.ends_at - a.starts_at)::real AS length, w.user_id, a.channel_id
-            FROM windows w, reel_core.stays(w.user_id, w.span) s,
+                date_part('epoch', a.ends_at - a.starts_at)::real AS length, s.user_id, a.channel_id
+            FROM reel_core.stays(users, windows, only_user) s,
                 reel_core.airings_between(
                     s.channel_id, s.began, least(s.ended, s.began + interval '3 hours')) a,
                 LATERAL (SELECT greatest(s.began, a.starts_at) AS at) part
-            WHERE w.span @> at
+            WHERE s.span @> at
         ), held AS MATERIALIZED (
-            SELECT v.* FROM windows w, LATERAL (
-                SELECT * FROM reel_core.live_views
-                WHERE user_id = w.user_id AND at >= lower(w.span) AND at < upper(w.span) OFFSET 0) v
+            SELECT * FROM reel_core.live_views_in(users, windows, only_user)
         )
         SELECT (at, strand, item_key, 0, length, user_id, channel_id)::reel_core.live_views
         FROM (TABLE held EXCEPT TABLE wanted) gone
@@ -82,12 +97,12 @@ $$;
 
 CREATE OR REPLACE FUNCTION reel_core.write_live_views(changes reel_core.live_views[])
 RETURNS reel_core.user_item[]
-LANGUAGE plpgsql AS $$
+LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan
+SET enable_hashjoin = off SET enable_mergejoin = off AS $$
 BEGIN
-    DELETE FROM reel_core.live_views WHERE ctid = ANY (ARRAY(
-        SELECT (SELECT ctid FROM reel_core.live_views v
-            WHERE (v.user_id, v.at, v.channel_id) = (c.user_id, c.at, c.channel_id))
-        FROM unnest(changes) c WHERE seconds = 0));
+    WITH gone AS MATERIALIZED (SELECT user_id, at, channel_id FROM unnest(changes) WHERE seconds = 0)
+    DELETE FROM reel_core.live_views v USING gone g
+    WHERE (v.user_id, v.at, v.channel_id) = (g.user_id, g.at, g.channel_id);
     INSERT INTO reel_core.live_views SELECT * FROM unnest(changes) WHERE seconds > 0;
     RETURN ARRAY(SELECT (user_id, item_key)::reel_core.user_item FROM unnest(changes));
 END
@@ -118,13 +133,15 @@ CREATE OR REPLACE FUNCTION reel_core.unfolded_live_views(viewer text)
 RETURNS reel_core.live_views[]
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    spans constant reel_core.user_span[] := ARRAY(
-        SELECT (viewer, live_span)::reel_core.user_span FROM reel_core.pending
-        WHERE user_id = viewer AND live_span IS NOT NULL
-        UNION ALL
-        SELECT DISTINCT (viewer, span)::reel_core.user_span FROM reel_core.stale_spans);
+    spans tstzrange[];
 BEGIN
-    RETURN CASE WHEN spans = '{}' THEN '{}' ELSE reel_core.live_changes(spans) END;
+    SELECT array_agg(live_span) INTO spans FROM reel_core.pending
+    WHERE user_id = viewer AND live_span IS NOT NULL;
+    spans := spans || ARRAY(SELECT DISTINCT span FROM reel_core.stale_spans);
+    IF spans = '{}' THEN
+        RETURN ARRAY[]::reel_core.live_views[];
+    END IF;
+    RETURN reel_core.live_changes(ARRAY(SELECT (viewer, unnest(spans))::reel_core.user_span));
 END
 $$;
 

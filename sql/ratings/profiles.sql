@@ -1,13 +1,7 @@
 -- Plans here are made once, maybe while the tables are empty, so they may only use indexes.
 
--- All that a user's ratings are derived from.
-CREATE OR REPLACE FUNCTION reel_core.history_of(viewer text)
-RETURNS TABLE (item_key integer, at timestamptz)
-LANGUAGE sql STABLE AS $$
-    SELECT item_key, at FROM reel_core.events WHERE user_id = viewer
-    UNION ALL SELECT item_key, at FROM reel_core.live_views WHERE user_id = viewer
-    UNION ALL SELECT item_key, at FROM reel_core.summaries WHERE user_id = viewer
-$$;
+CREATE OR REPLACE FUNCTION reel_core.profiles_of(users text[]) RETURNS SETOF reel_core.profiles
+LANGUAGE sql STABLE AS $$ SELECT * FROM reel_core.profiles WHERE user_id = ANY (users) $$;
 
 -- A profile with the ratings that depend on the changed items derived again.
 CREATE OR REPLACE FUNCTION reel_core.derive_again(
@@ -38,25 +32,36 @@ DECLARE
     profile reel_core.profiles;
     unfolded constant reel_core.live_views[] := reel_core.unfolded_live_views(viewer);
     changed integer[];
+    seen integer[];
 BEGIN
-    SELECT * INTO profile FROM reel_core.profiles WHERE user_id = viewer;
-    profile.user_id := viewer;  -- also of a newcomer, who may have preferences
-    changed := ARRAY(
-        SELECT unnest(item_keys) FROM reel_core.pending WHERE user_id = viewer
-        UNION ALL SELECT item_key FROM unnest(unfolded));
+    SELECT array_agg(key) INTO changed FROM reel_core.pending, unnest(item_keys) key
+    WHERE user_id = viewer;
+    IF unfolded <> '{}' THEN
+        changed := changed || ARRAY(SELECT item_key FROM unnest(unfolded));
+    END IF;
     IF EXISTS (SELECT FROM reel_core.stale_items) THEN
+        seen := ARRAY(SELECT DISTINCT item_key FROM reel_core.history WHERE user_id = viewer);
         changed := changed || ARRAY(
             SELECT unnest(ARRAY[s.item_key, s.old_title_key])
-            FROM (SELECT DISTINCT item_key FROM reel_core.history_of(viewer)) seen,
-                LATERAL (SELECT * FROM reel_core.stale_items
-                    WHERE item_key = seen.item_key OFFSET 0) s);
+            FROM unnest(seen) key,
+                LATERAL (SELECT * FROM reel_core.stale_items WHERE item_key = key OFFSET 0) s);
     END IF;
+    -- Last, since each read of a shard has its own snapshot, and a fold may come between.
+    SELECT * INTO profile FROM reel_core.profiles WHERE user_id = viewer;
+    profile.user_id := viewer;  -- also of a newcomer, who may have preferences
     IF changed <> '{}' THEN
         profile := reel_core.derive_again(
             profile, changed, 'infinity', reel_core.slot_clock(), unfolded);
     END IF;
     RETURN profile;
 END
+$$;
+
+-- The same for a view, which would otherwise depend on the table of profiles through its type.
+CREATE OR REPLACE FUNCTION reel_core.current_ratings(viewer text)
+RETURNS TABLE (item_keys integer[], ratings real[], slots smallint[], rated_at timestamptz[])
+LANGUAGE sql STABLE AS $$
+    SELECT item_keys, ratings, slots, rated_at FROM reel_core.current_profile(viewer)
 $$;
 
 CREATE OR REPLACE FUNCTION reel_core.profile_as_of(
@@ -74,31 +79,54 @@ BEGIN
     SELECT coalesce(array_agg(item_key) FILTER (WHERE at > as_of), '{}'),
         max(at) FILTER (WHERE at <= as_of)
     INTO later, stored.last_event_at
-    FROM reel_core.history_of(stored.user_id);
+    FROM reel_core.history WHERE user_id = stored.user_id;
     RETURN reel_core.derive_again(stored, later, as_of, clock, '{}');
 END
 $$;
 
--- What models learn from: every folded profile, as it stood at `as_of`.
+CREATE OR REPLACE FUNCTION reel_core.sampled_profiles(share float8) RETURNS SETOF reel_core.profiles
+LANGUAGE sql STABLE AS $$
+    SELECT * FROM reel_core.profiles WHERE share >= 1 OR reel_core.lot(user_id) < share
+$$;
+
+-- A share of the folded profiles, as they stood at `as_of`.
+CREATE OR REPLACE FUNCTION reel_core.sample_as_of(as_of timestamptz, share float8)
+RETURNS SETOF reel_core.profiles
+LANGUAGE sql STABLE AS $$
+    SELECT (earlier).* FROM (
+        SELECT CASE WHEN p.last_event_at > as_of
+            THEN reel_core.profile_as_of(p, as_of, (SELECT reel_core.slot_clock()))
+            ELSE p END AS earlier
+        FROM reel_core.sampled_profiles(share) p OFFSET 0) rewound
+$$;
+
+-- All of them. Two scans let a caller read only the columns it needs, but need one snapshot.
 CREATE OR REPLACE FUNCTION reel_core.profiles_as_of(as_of timestamptz)
 RETURNS SETOF reel_core.profiles
 LANGUAGE sql STABLE AS $$
-    SELECT * FROM reel_core.profiles WHERE last_event_at IS NULL OR last_event_at <= as_of
+    SELECT * FROM reel_core.sampled_profiles(1)
+    WHERE NOT reel_core.is_distributed() AND (last_event_at IS NULL OR last_event_at <= as_of)
     UNION ALL
     SELECT earlier.*
-    FROM reel_core.profiles p,
+    FROM reel_core.sampled_profiles(1) p,
         reel_core.profile_as_of(p, as_of, (SELECT reel_core.slot_clock())) earlier
-    WHERE p.last_event_at > as_of
+    WHERE NOT reel_core.is_distributed() AND p.last_event_at > as_of
+    UNION ALL
+    SELECT * FROM reel_core.sample_as_of(as_of, 1) WHERE reel_core.is_distributed()
 $$;
 
 -- No event up to `as_of` is later than this; null where none has a date.
 CREATE OR REPLACE FUNCTION reel_core.newest_event_at(as_of timestamptz, study integer)
 RETURNS timestamptz
-LANGUAGE sql STABLE AS $$
-    SELECT max(least(last_event_at, as_of))
-    FROM (
-        SELECT last_event_at FROM reel_core.profiles WHERE study IS NULL
-        UNION ALL
-        SELECT last_event_at FROM reel_core.study_profiles WHERE study_id = study) p
-    WHERE last_event_at IS NOT NULL
+LANGUAGE plpgsql STABLE SET plan_cache_mode = force_custom_plan AS $$
+DECLARE
+    newest timestamptz;
+BEGIN
+    IF study IS NULL THEN
+        SELECT max(last_event_at) INTO newest FROM reel_core.profiles;
+    ELSE
+        SELECT max(last_event_at) INTO newest FROM reel_core.study_profiles WHERE study_id = study;
+    END IF;
+    RETURN CASE WHEN newest > as_of THEN as_of ELSE newest END;
+END
 $$;

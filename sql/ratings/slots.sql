@@ -20,10 +20,19 @@ LANGUAGE sql IMMUTABLE AS $$
             + cardinality(clock.starts) - 1) % cardinality(clock.starts))
 $$;
 
+CREATE OR REPLACE FUNCTION reel_core.slot_names(bits smallint, names text[]) RETURNS text[]
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT ARRAY(
+        SELECT name FROM unnest(names) WITH ORDINALITY s (name, n)
+        WHERE bits >> (n::integer - 1) & 1 = 1)
+$$;
+
 -- After the zone or the slots have changed, every dated rating has to be derived again.
 CREATE OR REPLACE FUNCTION reel_core.queue_dated_ratings() RETURNS void
-LANGUAGE sql AS $$
-    SELECT reel_core.lock('fold');
+LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM reel_core.lock('fold');
     INSERT INTO reel_core.pending (user_id, item_keys)
     SELECT user_id, item_keys FROM reel_core.profiles WHERE last_event_at IS NOT NULL;
+END
 $$;

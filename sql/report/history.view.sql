@@ -2,13 +2,14 @@ CREATE OR REPLACE VIEW reel.daily_history AS
 WITH views AS (
     -- A start and its heartbeats are one view.
     SELECT e.user_id, i.title_key,
-        (min(e.at) AT TIME ZONE (SELECT (reel_core.slot_clock()).zone))::date AS day
+        (min(e.at) AT TIME ZONE (SELECT zone FROM reel_core.operator_clock))::date AS day
     FROM reel_core.events e JOIN reel_core.items i USING (item_key)
     WHERE e.type NOT IN ('search', 'browse')
     GROUP BY e.user_id, i.title_key, e.item_key,
         coalesce(convert_to(e.playback_id, 'UTF8'), e.digest)
     UNION ALL
-    SELECT user_id, title_key, (at AT TIME ZONE (SELECT (reel_core.slot_clock()).zone))::date
+    SELECT user_id, title_key,
+        (at AT TIME ZONE (SELECT zone FROM reel_core.operator_clock))::date
     FROM reel_core.live_views JOIN reel_core.items USING (item_key)
 ), pairs AS (
     SELECT user_id, title_key, min(coalesce(day, '-infinity')) AS day

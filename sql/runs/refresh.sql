@@ -94,8 +94,9 @@ BEGIN
                 (run.request).as_of, NULL, NULL);
             UPDATE reel_core.versions SET recipe_id = recipe.recipe_id, arm_id = arm.arm_id
             WHERE version = new_version;
-            PERFORM reel_core.add_step(this_run, 'fill the top-N table of ' || model, 'fill_lists',
-                new_version)
+            PERFORM reel_core.add_step(this_run, 'fill the top-N table of ' || model,
+                CASE WHEN reel_core.is_distributed() THEN 'fill_lists_on_shards'
+                    ELSE 'fill_lists' END, new_version)
             WHERE (reel_core.version(new_version)).list_length IS NOT NULL;
         END IF;
     END LOOP;

@@ -27,8 +27,11 @@ BEGIN
     LOOP
         COMMIT;
         SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
-        -- Work that a crash loses is done again, so it need not wait for the disk.
-        SET LOCAL synchronous_commit = off;
+        -- Work that a crash loses is done again, so it need not wait for the disk. With
+        -- shards it must, or a crash could lose the coordinator's half alone.
+        IF NOT reel_core.is_distributed() THEN
+            SET LOCAL synchronous_commit = off;
+        END IF;
         BEGIN
             IF name = 'tick' AND resume_after IS NULL THEN
                 PERFORM reel_core.set_clock(at, may_rewind);

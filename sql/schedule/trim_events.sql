@@ -6,22 +6,33 @@ LANGUAGE sql AS $$
     ON CONFLICT (only_row) DO UPDATE SET refused_before = greatest(r.refused_before, horizon);
 $$;
 
+CREATE OR REPLACE FUNCTION reel_core.played_before(
+    after_user text, last_user text, horizon timestamptz, attached integer[]
+) RETURNS TABLE (user_id text, keys integer[])
+LANGUAGE sql STABLE AS $$
+    SELECT user_id, array_agg(item_key)
+    FROM (
+        SELECT user_id, item_key FROM reel_core.events
+        WHERE user_id > after_user AND user_id <= last_user AND at < horizon AND type = 'play'
+            AND load_id <> ALL (attached)
+        UNION
+        SELECT user_id, item_key FROM reel_core.live_views
+        WHERE user_id > after_user AND user_id <= last_user AND at < horizon) played
+    GROUP BY user_id
+$$;
+
 CREATE OR REPLACE FUNCTION reel_core.keep_places(
     after_user text, last_user text, horizon timestamptz, attached integer[]
 ) RETURNS void
 LANGUAGE plpgsql AS $$
+DECLARE
+    reached constant reel_core.places[] := ARRAY(
+        SELECT (played_at, item_key, CASE WHEN NOT is_placed THEN p.position END,
+            CASE WHEN is_placed THEN p.position END, is_whole, user_id)::reel_core.places
+        FROM reel_core.played_before(after_user, last_user, horizon, attached),
+            reel_core.progress(user_id, keys, '-infinity', horizon) p);
 BEGIN
-    INSERT INTO reel_core.places (at, item_key, seconds, position, is_whole, user_id)
-    SELECT played_at, item_key, CASE WHEN NOT is_placed THEN p.position END,
-        CASE WHEN is_placed THEN p.position END, is_whole, user_id
-    FROM (SELECT user_id, item_key AS key FROM reel_core.events
-          WHERE user_id > after_user AND user_id <= last_user AND at < horizon AND type = 'play'
-              AND load_id <> ALL (attached)
-          UNION
-          SELECT user_id, item_key FROM reel_core.live_views
-          WHERE user_id > after_user AND user_id <= last_user AND at < horizon) ending,
-        LATERAL (SELECT i FROM reel_core.items i WHERE i.item_key = key OFFSET 0) item,
-        reel_core.progress(user_id, i, '-infinity', horizon) p
+    INSERT INTO reel_core.places SELECT * FROM unnest(reached)
     ON CONFLICT (user_id, item_key) DO UPDATE SET at = excluded.at, seconds = excluded.seconds,
         position = excluded.position, is_whole = excluded.is_whole;
 END
@@ -34,6 +45,8 @@ LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan SET jit = off SET work_
 DECLARE
     first_user constant text COLLATE "C" := coalesce(after_user, '');
     horizon constant timestamptz := (SELECT refused_before FROM reel_core.retention);
+    -- The views just after the horizon are still cut from the stays before it.
+    live_horizon constant timestamptz := horizon - interval '34 hours';
     attached constant integer[] :=
         ARRAY(SELECT load_id FROM reel_core.loads WHERE kind = 'attached' AND undone_at IS NULL);
     last_user text COLLATE "C";
@@ -45,21 +58,25 @@ BEGIN
     SELECT max(user_id) INTO last_user FROM (
         SELECT user_id FROM reel_core.events WHERE user_id > first_user
         ORDER BY user_id LIMIT 50000) next_events;
+    IF last_user IS NULL THEN
+        RETURN NULL;
+    END IF;
     PERFORM reel_core.keep_places(first_user, last_user, horizon, attached);
 
     WITH old_events AS (
         DELETE FROM reel_core.events e
         WHERE user_id > first_user AND user_id <= last_user AND load_id <> ALL (attached)
-            -- The views just after the horizon are still cut from the stays before it.
-            AND at < horizon - CASE type WHEN 'live' THEN interval '34 hours' ELSE interval '0' END
+            AND at < horizon AND (type <> 'live' OR at < live_horizon)
             AND (playback_id IS NULL OR NOT EXISTS (
                 SELECT FROM reel_core.events later
                 WHERE (later.user_id, later.item_key, later.playback_id)
-                    = (e.user_id, e.item_key, e.playback_id) AND later.at >= horizon OFFSET 0))
+                    = (e.user_id, e.item_key, e.playback_id) AND later.at >= horizon
+                    AND later.user_id > first_user AND later.user_id <= last_user))
             AND (attached = '{}' OR NOT EXISTS (
                 SELECT FROM reel_core.event_claims c
                 WHERE (c.user_id, c.item_key, c.digest) = (e.user_id, e.item_key, e.digest)
-                    AND c.load_id = ANY (attached) OFFSET 0))
+                    AND c.load_id = ANY (attached)
+                    AND c.user_id > first_user AND c.user_id <= last_user))
         RETURNING *
     ), old_claims AS (
         DELETE FROM reel_core.event_claims c USING old_events e

@@ -35,14 +35,26 @@ BEGIN
     WHEN 'e' THEN
         RETURN coalesce('e' || reel_core.trim_events(after_user), 'i');
     WHEN 'i' THEN
-        DELETE FROM reel_core.impressions WHERE ctid = ANY (ARRAY(
-            SELECT ctid FROM reel_core.impressions p
-            WHERE p.at < $1 - reel_core.setting('impression_retention')::interval LIMIT 200000));
-        RETURN CASE WHEN FOUND THEN 'i' ELSE 'l' END;
+        RETURN CASE WHEN reel_core.trim_impressions(at) THEN 'i' ELSE 'l' END;
     ELSE
         PERFORM reel_core.trim_leftovers(at);
         RETURN NULL;
     END CASE;
+END
+$$;
+
+-- Deletes the next batch of old impressions, which lie roughly in order of time. Returns whether
+-- there were any.
+CREATE OR REPLACE FUNCTION reel_core.trim_impressions(as_of timestamptz) RETURNS boolean
+LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
+DECLARE
+    horizon constant timestamptz := as_of - reel_core.setting('impression_retention')::interval;
+    batch_end constant timestamptz := (
+        SELECT max(at) FROM (
+            SELECT at FROM reel_core.impressions WHERE at < horizon LIMIT 200000) oldest);
+BEGIN
+    DELETE FROM reel_core.impressions WHERE at <= batch_end;
+    RETURN FOUND;
 END
 $$;
 
@@ -57,11 +69,10 @@ BEGIN
     WHERE refused_at < horizon OR (record IS NULL AND refused_at < at - interval '7 days');
     DELETE FROM reel_core.airings WHERE ends_at < horizon - interval '2 days';
     -- Found first, so that writers wait only while these are checked again.
-    unused := ARRAY(SELECT item_key FROM reel_core.unused_items() WHERE guide_only);
+    unused := reel_core.unused_among(ARRAY(SELECT item_key FROM reel_core.items WHERE guide_only));
     IF unused <> '{}' THEN
         PERFORM reel_core.wait_briefly_for_writers();
-        PERFORM reel_core.drop_items(ARRAY(
-            SELECT item_key FROM reel_core.unused_items() WHERE item_key = ANY (unused)));
+        PERFORM reel_core.drop_items(reel_core.unused_among(unused));
     END IF;
 EXCEPTION WHEN lock_not_available THEN
     RAISE NOTICE 'writers are busy, so the leftovers wait for the next upkeep';

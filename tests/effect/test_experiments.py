@@ -126,7 +126,11 @@ def run(reel, name, arms=HALVES):
     """Lets an experiment cover the simulated log."""
     start(reel, arms, name)
     reel.execute("UPDATE reel_core.experiments SET started_at = %s", [hour(24 * 10)])
-    reel.execute("UPDATE reel_core.impressions SET arm_id = (reel_core.arm_of(user_id)).arm_id")
+    reel.execute("""
+        WITH users AS MATERIALIZED (SELECT DISTINCT user_id FROM reel_core.impressions),
+        dealt AS MATERIALIZED (SELECT user_id, (reel_core.arm_of(user_id)).arm_id FROM users)
+        UPDATE reel_core.impressions i SET arm_id = d.arm_id FROM dealt d
+        WHERE d.user_id = i.user_id""")
     return reel.rows("SELECT * FROM reel.experiment_report(%s)", name)
 
 
@@ -150,9 +154,8 @@ def test_the_report_is_the_oracles(built):
 def test_an_uneven_split_is_flagged(built):
     simulate(built, 600, 0)
     run(built, "x")
-    built.execute(
-        "DELETE FROM reel_core.impressions WHERE reel.arm(user_id) = 'b' AND user_id < 'u3'"
-    )
+    built.execute("""DELETE FROM reel_core.impressions WHERE user_id < 'u3'
+                     AND arm_id = (SELECT arm_id FROM reel_core.arms WHERE arm = 'b')""")
     assert "not split" in built.rows("SELECT * FROM reel.experiment_report()")[0]["warning"]
 
 

@@ -30,15 +30,17 @@ def test_lists_equal_the_dense_oracle(reel, engine, seed):
     reel.configure("item_knn", **SETTINGS[seed])
     reel.configure("operator", list_length=4)
     reel.refresh("item_knn")
-    assert reel.value("SELECT engine FROM reel.models WHERE model = 'item_knn'") == engine
+    used = "citus" if reel.value("SELECT reel_core.has_shards()") else engine
+    assert reel.value("SELECT engine FROM reel.models WHERE model = 'item_knn'") == used
 
     oracle = ItemKnn(ratings, **SETTINGS[seed])
     stored = dict(
         reel.execute("""
+            WITH lists AS MATERIALIZED (TABLE reel_core.top_lists)
             SELECT user_id, ARRAY(
                 SELECT item_id FROM unnest(item_keys) WITH ORDINALITY k (item_key, n)
                 JOIN reel_core.items USING (item_key) ORDER BY n)
-            FROM reel_core.top_lists""").fetchall()
+            FROM lists""").fetchall()
     )
     for user in {user for user, _ in ratings}:
         expected = oracle.recommend(profile(ratings, user))
@@ -143,6 +145,7 @@ def test_small_blocks_give_the_tables_of_the_sql_path(reel, fast_path, users, it
     assert model_tables(reel) == in_blocks
 
 
+@pytest.mark.one_node
 def test_a_build_beyond_the_memory_budget_runs_in_sql(reel, fast_path):
     reel.record(*(event("u", f"i{n}") for n in range(400)))
     reel.configure("operator", memory_mb=1)

@@ -17,7 +17,8 @@ def test_init_is_repeatable_and_keeps_data_settings_and_analysts_views(reel):
     reel.record(*views({"1": "a b", "2": "a"}))
     reel.configure("item_knn", k=7)
     reel.refresh()
-    reel.execute("CREATE VIEW mine AS SELECT r.* FROM reel.ratings, reel.recommend(user_id) r")
+    reel.execute("""CREATE VIEW mine AS WITH users AS MATERIALIZED (TABLE reel.ratings)
+                    SELECT r.* FROM users, reel.recommend(user_id) r""")
     before = reel.rows("SELECT * FROM mine")
     install(reel.url)
     assert reel.rows("SELECT * FROM mine") == before != []

@@ -83,7 +83,7 @@ def test_each_role_by_each_object(reel, roles):
         assert granted(reel, f"t_{duty}", "SELECT") == expected
         assert granted(reel, f"t_{duty}", "INSERT, UPDATE, DELETE, TRUNCATE, TRIGGER") == set()
         for name in expected:
-            roles[duty].execute(f"SELECT t::text FROM {name} t")
+            roles[duty].execute(f"SELECT t::text FROM (TABLE {name}) t")
     assert callable_by(reel, "t_administration") == callable_by(reel, "postgres")
     assert granted(reel, "t_administration", "TRIGGER, REFERENCES") == set()
     assert callable_by(reel, "public") == granted(reel, "public", "SELECT") == set()

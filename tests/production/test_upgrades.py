@@ -36,6 +36,7 @@ def fill(reel):
     reel.execute(OWN_VIEW)
 
 
+@pytest.mark.one_node
 @pytest.mark.parametrize("commit", EARLIER.values(), ids=EARLIER)
 def test_a_database_of_an_earlier_commit_upgrades_whole(reel, hosted_url, tmp_path, commit):
     archive = subprocess.run(["git", "archive", commit], cwd=CHECKOUT, capture_output=True)
@@ -62,6 +63,7 @@ def test_a_database_of_an_earlier_commit_upgrades_whole(reel, hosted_url, tmp_pa
     assert "newer pgreel" in pgreel("init", "--db", hosted_url, check=False, **old).stderr
 
 
+@pytest.mark.one_node
 def test_pg_dump_and_restore(reel, server, superuser, tmp_path):
     fill(reel)
     watch(reel, {"dan": "x y"})

@@ -135,7 +135,7 @@ def test_a_tick_that_is_killed_between_its_writes_loses_and_doubles_nothing(reel
         reel.execute("LOCK reel_core.live_items IN SHARE MODE")  # the pairs are written first
         doomed = pool.submit(ticker.tick, NOON)
         wait_for(lambda: reel.is_blocked(ticker))
-        reel.value("SELECT pg_terminate_backend(%s)", ticker.connection.info.backend_pid)
+        reel.value("SELECT pg_terminate_backend(%s::integer)", ticker.connection.info.backend_pid)
         with pytest.raises(psycopg.OperationalError):
             doomed.result()
     reel.tick(NOON)

@@ -36,6 +36,12 @@ ALTER TABLE reel_core.runs
 UPDATE reel_core.steps SET routine = 'tick_step' WHERE routine = 'fold_step';
 
 CREATE TYPE reel_core.user_item AS (user_id text COLLATE "C", item_key integer);
+CREATE TYPE reel_core.evidence AS (
+    user_id text COLLATE "C", title_key integer, item_key integer, kind text,
+    runtime_minutes float8, type reel_core.event_type, at timestamptz, seconds real, rating real,
+    playback_id text COLLATE "C", event_id text COLLATE "C", digest bytea, length real,
+    is_zapping boolean
+);
 DROP TYPE reel_core.rating;
 CREATE TYPE reel_core.rating AS (
     user_id text COLLATE "C", item_key integer, rating real, slots smallint, rated_at timestamptz,

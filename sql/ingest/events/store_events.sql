@@ -28,12 +28,13 @@ BEGIN
         WHERE e.cause IS NULL
         ORDER BY e.user_id, e.event_id, CASE WHEN e.event_id IS NOT NULL THEN e.line END, 2, 3
         ON CONFLICT DO NOTHING
-        RETURNING user_id, item_key, reel_core.reach(type, at, seconds)
+        RETURNING user_id, item_key, type, at, seconds
     ), queued AS (
         INSERT INTO reel_core.pending (user_id, item_keys, live_span)
         SELECT user_id, array_remove(array_agg(item_key), 0),
             CASE WHEN count(reach) > 0 THEN tstzrange(min(lower(reach)), max(upper(reach))) END
-        FROM appended WHERE item_key <> 0 OR reach IS NOT NULL GROUP BY user_id
+        FROM (SELECT *, reel_core.reach(type, at, seconds) FROM appended) new_events
+        WHERE item_key <> 0 OR reach IS NOT NULL GROUP BY user_id
     )
     SELECT count(*) INTO stored FROM appended;
 
@@ -49,14 +50,21 @@ $$;
 CREATE OR REPLACE FUNCTION reel_core.settle_repeats(
     batch reel_core.parsed_event[], this_load integer
 ) RETURNS reel_core.refusal[]
-LANGUAGE sql AS $$
-    WITH sent AS (
-        SELECT e.*, coalesce(i.item_key, 0) AS item_key, (
-            SELECT known.load_id FROM reel_core.events known
-            WHERE (known.user_id, known.item_key, known.digest)
-                = (e.user_id, coalesce(i.item_key, 0), e.digest)) AS first_load
+LANGUAGE plpgsql AS $$
+DECLARE
+    refused reel_core.refusal[];
+BEGIN
+    WITH keyed AS MATERIALIZED (
+        SELECT e.*, coalesce(i.item_key, 0) AS item_key
         FROM unnest(batch) e LEFT JOIN reel_core.items i USING (item_id)
         WHERE e.cause IS NULL
+    ), keys AS MATERIALIZED (
+        SELECT DISTINCT user_id, item_key, digest FROM keyed
+    ), known AS MATERIALIZED (
+        SELECT user_id, item_key, digest, load_id AS first_load
+        FROM reel_core.events JOIN keys USING (user_id, item_key, digest)
+    ), sent AS (
+        SELECT * FROM keyed LEFT JOIN known USING (user_id, item_key, digest)
     ), claimed AS (
         INSERT INTO reel_core.event_claims (user_id, item_key, digest, load_id)
         SELECT user_id, item_key, digest, this_load FROM sent
@@ -71,4 +79,7 @@ LANGUAGE sql AS $$
             jsonb_strip_nulls(to_jsonb(sent)) - '{line,digest,item_key}'::text[]
         )::reel_core.refusal
         FROM sent WHERE first_load IS NULL)
+    INTO refused;
+    RETURN refused;
+END
 $$;

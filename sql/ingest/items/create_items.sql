@@ -11,21 +11,34 @@ BEGIN
 END
 $$;
 
--- The items that nothing names any more.
-CREATE OR REPLACE FUNCTION reel_core.unused_items() RETURNS SETOF reel_core.items
-LANGUAGE sql STABLE AS $$
-    SELECT * FROM reel_core.items i
-    WHERE NOT i.catalogued AND i.withdrawn_at IS NULL
-        AND NOT EXISTS (SELECT FROM reel_core.airings a WHERE a.item_key = i.item_key)
-        AND NOT EXISTS (
-            SELECT FROM reel_core.events e WHERE e.item_key = i.item_key AND e.item_key <> 0)
-        AND NOT EXISTS (SELECT FROM reel_core.live_views v WHERE v.item_key = i.item_key)
-        AND NOT EXISTS (
-            SELECT FROM reel_core.summaries s WHERE s.item_key = i.item_key AND s.item_key <> 0)
-        AND NOT EXISTS (SELECT FROM reel_core.items episode WHERE episode.series_key = i.item_key)
-        AND NOT EXISTS (
-            SELECT FROM reel_core.item_edits edit
-            WHERE edit.replaced -> 'series_key' = to_jsonb(i.item_key))
+CREATE OR REPLACE FUNCTION reel_core.watched_among(keys integer[]) RETURNS SETOF integer
+LANGUAGE plpgsql STABLE SET plan_cache_mode = force_custom_plan AS $$
+BEGIN
+    IF reel_core.is_distributed() THEN
+        -- One question for each shard, where the other way would ask one for each item.
+        RETURN QUERY SELECT DISTINCT item_key FROM reel_core.history
+        WHERE item_key = ANY (keys) AND item_key <> 0;
+    ELSE
+        RETURN QUERY SELECT key FROM unnest(keys) key WHERE EXISTS (
+            SELECT FROM reel_core.history WHERE item_key = key AND item_key <> 0 OFFSET 0);
+    END IF;
+END
+$$;
+
+-- Those of these items that nothing names any more.
+CREATE OR REPLACE FUNCTION reel_core.unused_among(keys integer[]) RETURNS integer[]
+LANGUAGE plpgsql STABLE SET plan_cache_mode = force_custom_plan AS $$
+BEGIN
+    keys := ARRAY(
+        SELECT item_key FROM reel_core.items i
+        WHERE item_key = ANY (keys) AND NOT i.catalogued AND i.withdrawn_at IS NULL
+            AND NOT EXISTS (SELECT FROM reel_core.airings a WHERE a.item_key = i.item_key)
+            AND NOT EXISTS (SELECT FROM reel_core.items part WHERE part.series_key = i.item_key)
+            AND NOT EXISTS (
+                SELECT FROM reel_core.item_edits edit
+                WHERE edit.replaced -> 'series_key' = to_jsonb(i.item_key)));
+    RETURN ARRAY(SELECT unnest(keys) EXCEPT SELECT reel_core.watched_among(keys));
+END
 $$;
 
 -- The caller holds the events lock alone.
@@ -38,5 +51,6 @@ $$;
 
 CREATE OR REPLACE FUNCTION reel_core.drop_unused_items() RETURNS void
 LANGUAGE sql AS $$
-    SELECT reel_core.drop_items(ARRAY(SELECT item_key FROM reel_core.unused_items()))
+    SELECT reel_core.drop_items(reel_core.unused_among(
+        ARRAY(SELECT item_key FROM reel_core.items WHERE NOT catalogued)))
 $$;

@@ -36,11 +36,13 @@ BEGIN
     WHERE (c.user_id, c.item_key, c.digest, c.load_id) = (h.user_id, h.item_key, h.digest,
         h.load_id);
 
-    WITH deleted AS (
+    WITH gone AS (
         DELETE FROM reel_core.events e USING pg_temp.reel_released r
         WHERE (e.user_id, e.item_key, e.digest, e.load_id)
             = (r.user_id, r.item_key, r.digest, this_load)
-        RETURNING e.user_id, e.item_key, reel_core.reach(e.type, e.at, e.seconds)
+        RETURNING e.user_id, e.item_key, e.type, e.at, e.seconds
+    ), deleted AS (
+        SELECT user_id, item_key, reel_core.reach(type, at, seconds) FROM gone
     ), queued_live AS (
         INSERT INTO reel_core.pending (user_id, item_keys, live_span)
         SELECT user_id, '{}', tstzrange(min(lower(reach)), max(upper(reach)))

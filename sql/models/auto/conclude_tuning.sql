@@ -1,5 +1,9 @@
 CREATE OR REPLACE FUNCTION reel_core.count_ratings() RETURNS bigint
-LANGUAGE sql STABLE AS $$ SELECT coalesce(sum(length(liked) / 4), 0) FROM reel_core.profiles $$;
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (SELECT coalesce(sum(length(liked) / 4), 0) FROM reel_core.profiles);
+END
+$$;
 
 -- Turns a finished search into the run's recipe. The quality gate: a recipe that is clearly worse
 -- than the serving one, refitted on the same split, is not taken.

@@ -2,9 +2,7 @@ CREATE OR REPLACE FUNCTION reel_core.item_knn_build(this_version integer, resume
 RETURNS text
 LANGUAGE plpgsql SET jit = off SET work_mem = '64MB' AS $$
 DECLARE
-    -- A study's sample is small, and lies on the coordinator.
-    on_shards constant boolean :=
-        reel_core.is_distributed() AND (reel_core.version(this_version)).study_id IS NULL;
+    on_shards constant boolean := reel_core.builds_on_shards(reel_core.version(this_version));
 BEGIN
     IF NOT on_shards THEN
         IF reel_core.try_fast_path('python_neighbours', this_version) THEN

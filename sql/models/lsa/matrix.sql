@@ -34,6 +34,8 @@ DECLARE
     build constant reel_core.versions := reel_core.version(this_version);
     present constant timestamptz :=
         coalesce(reel_core.newest_event_at(build.as_of, build.study_id), '-infinity');
+    watched constant integer[] := ARRAY(
+        SELECT DISTINCT item_key FROM reel_core.live_views WHERE at > present - interval '8 weeks');
     covered constant integer[] := ARRAY(
         SELECT item_key FROM reel_core.item_terms JOIN reel_core.items USING (item_key)
         WHERE terms <> '{}'
@@ -42,8 +44,7 @@ DECLARE
                 SELECT title_key FROM reel_core.items JOIN (
                     SELECT item_key FROM reel_core.airings WHERE ends_at > present
                     UNION
-                    SELECT item_key FROM reel_core.live_views
-                    WHERE at > present - interval '8 weeks') current USING (item_key))));
+                    SELECT unnest(watched)) current USING (item_key))));
 BEGIN
     WITH frequencies AS (
         SELECT term, count(*) AS items,

@@ -5,6 +5,17 @@ LANGUAGE sql STABLE AS $$
     SELECT created_at + interval '1 day' FROM reel_core.items ORDER BY item_key LIMIT 1
 $$;
 
+-- Whether a title has too few viewers for co-viewing to find it.
+CREATE OR REPLACE FUNCTION reel_core.is_hardly_watched(key integer) RETURNS boolean
+LANGUAGE plpgsql STABLE COST 10000 AS $$
+DECLARE
+    parts constant integer[] := ARRAY(SELECT item_key FROM reel_core.items WHERE title_key = key);
+BEGIN
+    PERFORM FROM reel_core.events WHERE item_key = ANY (parts) AND item_key <> 0 OFFSET 9 LIMIT 1;
+    RETURN NOT FOUND;
+END
+$$;
+
 -- A step that links to the titles that came in the last 30 days and have hardly been watched.
 CREATE OR REPLACE FUNCTION reel_core.lsa_link_new_items(this_version integer, resume_after text)
 RETURNS text
@@ -19,12 +30,7 @@ BEGIN
     WHERE s.version = this_version AND build.study_id IS NULL AND NOT i.guide_only
         AND coalesce(i.available_from, CASE WHEN i.created_at > settled THEN i.created_at END)
             > build.as_of - interval '30 days'
-        -- Too few viewers for co-viewing to find it.
-        AND NOT EXISTS (
-            SELECT FROM reel_core.events e
-            WHERE e.item_key = ANY (ARRAY(SELECT item_key FROM reel_core.items
-                WHERE title_key = i.item_key))
-                AND e.item_key <> 0 OFFSET 9);
+        AND reel_core.is_hardly_watched(i.item_key);
     RETURN NULL;
 END
 $$;
@@ -35,8 +41,8 @@ RETURNS boolean
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN EXISTS (SELECT FROM reel_core.item_vectors WHERE version = this_version AND folded_in)
-        OR (EXISTS (SELECT FROM reel_core.preferences WHERE user_id = viewer)
-            AND EXISTS (SELECT FROM reel_core.vocabulary WHERE version = this_version));
+        OR (EXISTS (SELECT FROM reel_core.vocabulary WHERE version = this_version)
+            AND reel_core.preferred_terms(viewer) <> '{}');
 END
 $$;
 

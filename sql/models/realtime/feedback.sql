@@ -76,7 +76,7 @@ BEGIN
             WHERE v.viewed_at IS NOT NULL AND v.user_id NOT IN (TABLE reread)
             UNION ALL
             SELECT r.user_id, f.* FROM reread r, reel_core.living_views(state,
-                (SELECT p FROM reel_core.profiles p WHERE p.user_id = r.user_id),
+                (SELECT p FROM reel_core.profiles_of(ARRAY[r.user_id]) p),
                 state.max_history) f
         ), over_cap AS (
             SELECT user_id, item_key

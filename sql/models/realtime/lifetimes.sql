@@ -78,6 +78,13 @@ BEGIN
 END
 $$;
 
+CREATE OR REPLACE FUNCTION reel_core.first_event_at(key integer) RETURNS timestamptz
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (SELECT min(at) FROM reel_core.events WHERE item_key = key AND item_key <> 0);
+END
+$$;
+
 -- An item's life starts when it becomes available, else at its first event. Where that has moved,
 -- its viewers' feedback is queued to be worked out again.
 CREATE OR REPLACE FUNCTION reel_core.follow_births(
@@ -90,8 +97,7 @@ BEGIN
     END IF;
     WITH found AS MATERIALIZED (
         SELECT i.item_key, coalesce(i.available_from, (
-                SELECT min((SELECT min(at) FROM reel_core.events e
-                    WHERE e.item_key = part.item_key AND e.item_key <> 0))
+                SELECT min(reel_core.first_event_at(part.item_key))
                 FROM reel_core.items part WHERE part.title_key = i.item_key)) AS born_at,
             (SELECT ARRAY[born_at] FROM reel_core.births b WHERE b.item_key = i.item_key) AS known
         FROM reel_core.items i

@@ -61,7 +61,9 @@ SET jit = off
 AS $$
 DECLARE
     state constant reel_core.realtime_state := reel_core.realtime_state();
+    horizon constant timestamptz := reel_core.horizon(state);
     last_user text COLLATE "C";
+    recent text[];
 BEGIN
     IF state.refill_after IS NULL THEN
         RETURN false;
@@ -72,10 +74,11 @@ BEGIN
             SELECT DISTINCT unnest(item_keys) FROM reel_core.profiles
             WHERE user_id > state.refill_after AND user_id <= last_user));
     END IF;
+    recent := ARRAY(
+        SELECT user_id FROM reel_core.profiles
+        WHERE user_id > state.refill_after AND user_id <= last_user AND last_event_at > horizon);
     PERFORM reel_core.revise_feedback(state, ARRAY(
-        SELECT (user_id, NULL, NULL)::reel_core.view FROM reel_core.profiles
-        WHERE user_id > state.refill_after AND user_id <= last_user
-            AND last_event_at > reel_core.horizon(state)), true);
+        SELECT (unnest(recent), NULL, NULL)::reel_core.view), true);
     UPDATE reel_core.realtime_state SET refill_after = last_user WHERE only_row;
     RETURN true;
 END

@@ -58,7 +58,6 @@ DECLARE
     taste float8[] := reel_core.profile_vector(link.weights_of, profile);
     liked_terms text[];
     promising integer[];
-    listed integer[];
 BEGIN
     IF link.live AND link.params ? 'preference_weight' THEN
         liked_terms := reel_core.preferred_terms(profile.user_id);
@@ -77,9 +76,7 @@ BEGIN
             ORDER BY score DESC FETCH FIRST (3 * link.list_length) ROWS WITH TIES)
             || ARRAY(SELECT item_key FROM reel_core.charts WHERE version = link.weights_of);
         IF link.live THEN
-            SELECT item_keys INTO listed FROM reel_core.top_lists
-            WHERE version = link.version AND user_id = profile.user_id;
-            promising := promising || listed
+            promising := promising || (reel_core.last_list(link.version, profile.user_id)).item_keys
                 || (reel_core.new_items_for(link.version, profile)).item_keys
                 || reel_core.items_with_terms(liked_terms, 200);
         END IF;

@@ -17,14 +17,17 @@ DECLARE
         (SELECT max(at) FROM reel_core.live_views
             WHERE at <= build.as_of AND build.study_id IS NULL);
 BEGIN
+    WITH parts AS MATERIALIZED (
+        SELECT channel_id, min(at) AS at, sum(seconds::float8) AS seconds
+        FROM reel_core.live_views WHERE at BETWEEN newest - interval '14 days' AND newest
+        GROUP BY channel_id, width_bucket((at AT TIME ZONE clock.zone)::time, clock.starts)
+    )
     INSERT INTO reel_core.channel_charts (version, slot, shares)
     SELECT this_version, slot, jsonb_object_agg(channel_id, round((seconds / most)::numeric, 4))
     FROM (
         SELECT *, max(seconds) OVER (PARTITION BY slot) AS most
-        FROM (SELECT reel_core.slot_bit(at, clock) AS slot, channel_id,
-            sum(seconds::float8) AS seconds
-              FROM reel_core.live_views WHERE at BETWEEN newest - interval '14 days' AND newest
-              GROUP BY 1, 2) watched) compared
+        FROM (SELECT reel_core.slot_bit(at, clock) AS slot, channel_id, sum(seconds) AS seconds
+              FROM parts GROUP BY 1, 2) watched) compared
     GROUP BY slot;
 END
 $$;

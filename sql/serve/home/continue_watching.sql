@@ -66,8 +66,8 @@ DECLARE
     listed integer := 0;
 BEGIN
     FOR title IN
-        SELECT key, (SELECT at FROM reel_core.dismissals
-            WHERE user_id = profile.user_id AND title_key = key) AS dismissed_at
+        SELECT key, (SELECT at FROM reel_core.dismissals_of(profile.user_id)
+            WHERE title_key = key) AS dismissed_at
         FROM (
             SELECT key, max(at) AS at
             FROM (
@@ -76,12 +76,7 @@ BEGIN
                  ORDER BY at DESC NULLS LAST LIMIT 1000)
                 UNION ALL
                 SELECT (SELECT title_key FROM reel_core.items WHERE item_key = e.item_key), max(at)
-                FROM ((SELECT item_key, at FROM reel_core.events
-                       WHERE user_id = profile.user_id AND position IS NOT NULL
-                       ORDER BY at DESC LIMIT 200)
-                      UNION ALL
-                      SELECT item_key, at FROM reel_core.places
-                      WHERE user_id = profile.user_id AND position IS NOT NULL) e
+                FROM reel_core.last_positions(profile.user_id) e
                 GROUP BY item_key) recent
             GROUP BY key) titles,
             LATERAL (SELECT item_id FROM reel_core.items

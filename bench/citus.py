@@ -1,0 +1,76 @@
+"""A Citus cluster beside one node without PL/Python, since workers compute in plain SQL."""
+
+import statistics
+from collections.abc import Iterator
+from pathlib import Path
+
+from bench import batch
+from bench.harness import Row, configure, latencies, scratch_database, timed
+from bench.suite import describe_items
+from pgreel.batch.files.options import Kind, LoadOptions
+from pgreel.batch.load import load_file
+from pgreel.database import Connection, fetch_value, open_connection
+from pgreel.install import install
+from pgreel.uninstall import uninstall
+
+MODELS = ["item_knn", "svd", "lsa"]
+SOME_USERS = """SELECT array_agg(user_id) FROM (
+    SELECT user_id FROM reel_core.profiles ORDER BY md5(user_id) LIMIT 500) some_users"""
+LISTS = """SELECT user_id, md5(item_keys::text) FROM reel_core.top_lists
+           WHERE version = (SELECT version FROM reel.models WHERE model = %s)"""
+RECORD = """SELECT reel.record_events(jsonb_agg(jsonb_build_object(
+                'user_id', user_id, 'item_id', %s::text, 'at', now())))
+            FROM unnest(%s::text[]) user_id"""
+
+
+def citus(url: str, events: Path, shards: int = 4) -> None:
+    """URL names an empty database on a coordinator; pgreel is installed there and removed again."""
+    with scratch_database() as alone, open_connection(url) as coordinator:
+        if fetch_value(coordinator, "SELECT to_regnamespace('reel_core')"):
+            raise SystemExit("That database has pgreel already.")
+        install(url)
+        try:
+            coordinator.execute("CALL reel.distribute(%s::integer)", [shards])
+            theirs, lists = _measure(alone, events)
+            ours, sharded_lists = _measure(url, events)
+        finally:
+            uninstall(coordinator)
+    for work, seconds in ours.items():
+        print(Row(work, seconds, "one node", theirs[work]))
+    for model in MODELS:
+        print(f"{model}: {len(lists[model] & sharded_lists[model])} of {len(lists[model])} alike")
+
+
+def _measure(url: str, events: Path) -> tuple[dict[str, float], dict[str, set[object]]]:
+    with open_connection(url) as connection:
+        configure(connection, "operator", fast_path=False)
+        seconds = dict(_building(connection, url, events))
+        lists: dict[str, set[object]] = {m: set(connection.execute(LISTS, [m])) for m in MODELS}
+        return seconds | dict(_serving(connection)), lists
+
+
+def _building(connection: Connection, url: str, events: Path) -> Iterator[tuple[str, float]]:
+    yield "load and fold", timed(load_file, connection, events, LoadOptions(Kind.EVENTS))
+    describe_items(connection)
+    connection.execute("VACUUM ANALYZE")
+    for model in MODELS:
+        steps, _ = batch.refresh(url, model)
+        if model == "item_knn":
+            yield "counting for the charts", steps["popular_build"] + steps["trending_build"]
+            yield "counting for item_knn", steps["item_knn_build"]
+        yield f"scoring {model}", steps.get("fill_lists") or steps["fill_lists_on_shards"]
+
+
+def _serving(connection: Connection) -> Iterator[tuple[str, float]]:
+    users = fetch_value(connection, SOME_USERS)
+    item = fetch_value(connection, "SELECT item_id FROM reel.long_tail WHERE rank = 100")
+
+    def median(call: str) -> float:
+        latencies(connection, f"SELECT * FROM {call}", users[:20])
+        return statistics.median(latencies(connection, f"SELECT * FROM {call}", users))
+
+    yield "recommend", median("reel.recommend(%s, 10, 'item_knn')")
+    yield "home", median("reel.home(%s)")
+    yield "recording 500 events", timed(connection.execute, RECORD, [item, users])
+    yield "recommend, just changed", median("reel.recommend(%s, 10, 'item_knn')")
+    yield "their tick", timed(connection.execute, "CALL reel.tick()")

@@ -1,0 +1,26 @@
+-- As evidence_on_one_node, for a whole batch in one question to each shard.
+CREATE OR REPLACE FUNCTION reel_core.evidence_on_shards(
+    touched reel_core.user_item[], as_of timestamptz
+) RETURNS SETOF reel_core.evidence
+LANGUAGE plpgsql STABLE SET plan_cache_mode = force_custom_plan SET enable_nestloop = on AS $$
+DECLARE
+    users constant text[] := ARRAY(SELECT DISTINCT user_id FROM unnest(touched));
+    wanted constant reel_core.user_item[] :=
+        ARRAY(SELECT t::reel_core.user_item FROM reel_core.titles_of(touched) t);
+BEGIN
+    RETURN QUERY
+    WITH titles AS MATERIALIZED (
+        SELECT user_id, item_key AS title_key FROM unnest(wanted)
+    ), parts AS MATERIALIZED (
+        SELECT user_id, title_key, item_key, kind, runtime_minutes FROM titles t, LATERAL (
+            SELECT item_key, kind, runtime_minutes FROM reel_core.items
+            WHERE title_key = t.title_key OFFSET 0) i
+    ), stored AS MATERIALIZED (
+        SELECT e.user_id, title_key, e.item_key, kind, runtime_minutes, type, at, seconds, rating,
+            playback_id, event_id, digest, length, is_zapping
+        FROM reel_core.stored_evidence e JOIN parts USING (user_id, item_key)
+        WHERE e.user_id = ANY (users) AND (at IS NULL OR at <= as_of)
+    )
+    SELECT * FROM stored FULL JOIN titles USING (user_id, title_key);
+END
+$$;

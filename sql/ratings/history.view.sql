@@ -1,0 +1,21 @@
+-- All that ratings are derived from. A lookup by item must say item_key <> 0, as the indexes do.
+CREATE OR REPLACE VIEW reel_core.history AS
+SELECT user_id, item_key, at FROM reel_core.events
+UNION ALL SELECT user_id, item_key, at FROM reel_core.live_views
+UNION ALL SELECT user_id, item_key, at FROM reel_core.summaries;
+
+-- The part of it that can give a rating, with a live view as a play.
+CREATE OR REPLACE VIEW reel_core.stored_evidence AS
+SELECT * FROM (
+    SELECT user_id, item_key, type, at, seconds, rating, playback_id, event_id, digest,
+        NULL::real AS length, false AS is_zapping, 'events' AS origin
+    FROM reel_core.events
+    UNION ALL
+    SELECT user_id, item_key, 'play', at, seconds, NULL, NULL, NULL,
+        timestamptz_send(at) || convert_to(channel_id, 'UTF8'), length, false, 'live_views'
+    FROM reel_core.live_views
+    UNION ALL
+    SELECT user_id, item_key, type, at, seconds, rating, NULL, NULL, digest, length, is_zapping,
+        'summaries'
+    FROM reel_core.summaries) stored
+WHERE type NOT IN ('live', 'search', 'browse');
