@@ -10,6 +10,7 @@ import psycopg
 from psycopg_pool import ConnectionPool
 
 from pgreel.app.metrics import DROPPED
+from pgreel.app.pool import OUTAGES
 
 LARGEST_BACKLOG = 32 * 2**20  # characters
 LARGEST_BATCH = 2**20
@@ -46,7 +47,7 @@ class ImpressionLog:
             try:
                 while self._waiting or self._dropped:
                     self._write_batch()
-            except psycopg.OperationalError as error:
+            except OUTAGES as error:
                 logging.getLogger(__name__).warning("impressions are waiting: %s", error)
 
     def close(self) -> None:
@@ -73,7 +74,7 @@ class ImpressionLog:
             with self._pool.connection() as connection:
                 answers = f"[{','.join(batch)}]"
                 connection.execute("SELECT reel_core.log_answers(%s, %s)", [answers, noted])
-        except psycopg.OperationalError:
+        except OUTAGES:
             raise
         except psycopg.Error as error:
             if not batch:

@@ -9,6 +9,8 @@ from psycopg_pool import ConnectionPool
 
 from pgreel.database import Connection, fetch_value
 
+# Citus reports a worker that is lost during a transaction as an internal error.
+OUTAGES = psycopg.OperationalError, psycopg.errors.InternalError_
 WAIT_SECONDS = {"pool": 2, "replica": 0.5}
 REPLICA_REST_SECONDS = 5
 

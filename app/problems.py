@@ -9,6 +9,8 @@ from flask import Flask, Response, current_app
 from pydantic import BaseModel, ValidationError
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
+from pgreel.app.pool import OUTAGES
+
 MEDIA_TYPE = "application/problem+json"
 
 
@@ -44,7 +46,8 @@ def attach(app: Flask) -> None:
     app.register_error_handler(RequestEntityTooLarge, _too_large)
     app.register_error_handler(psycopg.errors.InvalidParameterValue, _refused_by_database)
     app.register_error_handler(psycopg.errors.ProgramLimitExceeded, _refused_by_database)
-    app.register_error_handler(psycopg.OperationalError, _unavailable)
+    for outage in OUTAGES:
+        app.register_error_handler(outage, _unavailable)
     app.register_error_handler(psycopg.errors.InvalidSchemaName, _unavailable)
     app.register_error_handler(psycopg.errors.UndefinedFunction, _unavailable)
     app.register_error_handler(psycopg.errors.ReadOnlySqlTransaction, _unavailable)

@@ -48,8 +48,8 @@ def household() -> Response:
             ),
             "history": (
                 """SELECT item_id, title, kind, genres, rating, rated_at, slots
-                   FROM reel.ratings JOIN reel.items USING (item_id)
-                   WHERE user_id = %s ORDER BY rated_at DESC NULLS LAST, item_id LIMIT 200""",
+                   FROM reel_core.ratings_of(%s) JOIN reel.items USING (item_id)
+                   ORDER BY rated_at DESC NULLS LAST, item_id LIMIT 200""",
                 user,
             ),
         },

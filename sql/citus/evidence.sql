@@ -2,7 +2,7 @@
 CREATE OR REPLACE FUNCTION reel_core.evidence_on_shards(
     touched reel_core.user_item[], as_of timestamptz
 ) RETURNS SETOF reel_core.evidence
-LANGUAGE plpgsql STABLE SET plan_cache_mode = force_custom_plan SET enable_nestloop = on AS $$
+LANGUAGE plpgsql STABLE SET plan_cache_mode = force_custom_plan AS $$
 DECLARE
     users constant text[] := ARRAY(SELECT DISTINCT user_id FROM unnest(touched));
     wanted constant reel_core.user_item[] :=

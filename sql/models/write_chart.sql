@@ -14,16 +14,15 @@ BEGIN
         CALL reel_core.copy_training_profiles(build.as_of);
     END IF;
     EXECUTE format($sql$
-        WITH ratings AS (
-            SELECT unnest(item_keys) AS item_key, unnest(ratings) AS rating, unnest(rated_at) AS at
-            FROM %s
-        ), aged AS (
-            SELECT item_key,
-                CASE WHEN $3 IS NULL THEN 0 ELSE ($2 - date_part('epoch', at)) / $3 END AS half_lives
-            FROM ratings WHERE rating >= 3
-        ), totals AS MATERIALIZED (
+        WITH totals AS MATERIALIZED (
             SELECT item_key, sum(power(0.5::float8, half_lives))::real AS score
-            FROM aged WHERE half_lives <= 100  -- older weights would underflow
+            FROM (
+                SELECT item_key, CASE WHEN $3 IS NULL THEN 0
+                    ELSE ($2 - date_part('epoch', at)) / $3 END AS half_lives
+                FROM (SELECT unnest(item_keys) AS item_key, unnest(ratings) AS rating,
+                          unnest(rated_at) AS at FROM %s) ratings
+                WHERE rating >= 3) aged
+            WHERE half_lives <= 100  -- older weights would underflow
             GROUP BY item_key
         )
         INSERT INTO reel_core.charts (version, rank, item_key, score)

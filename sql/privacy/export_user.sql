@@ -12,13 +12,14 @@ BEGIN
             WHERE user_hash = reel_core.user_hash(viewer)),
         'household',
         (SELECT to_jsonb(h) - 'user_id' FROM reel_core.households h WHERE h.user_id = viewer),
+        'ratings', ARRAY(SELECT jsonb_strip_nulls(to_jsonb(r)) FROM reel_core.ratings_of(viewer) r),
         'refusals', ARRAY(
             SELECT record FROM reel_core.refusals
             WHERE kind = 'event' AND EXISTS (
                 SELECT FROM jsonb_each_text(CASE WHEN jsonb_typeof(record) = 'object'
                     THEN record END)
                 WHERE key ~* '^user.?id$' AND value = viewer)));
-    FOREACH name IN ARRAY '{events, ratings, preferences, impressions}'::text[] LOOP
+    FOREACH name IN ARRAY '{events, preferences, impressions}'::text[] LOOP
         EXECUTE format('SELECT jsonb_agg(jsonb_strip_nulls(to_jsonb(r) - ''user_id'')) '
             'FROM (SELECT * FROM reel.%I WHERE user_id = $1) r', name) INTO part USING viewer;
         exported := exported || jsonb_build_object(name, coalesce(part, '[]'));

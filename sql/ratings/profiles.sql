@@ -64,6 +64,16 @@ LANGUAGE sql STABLE AS $$
     SELECT item_keys, ratings, slots, rated_at FROM reel_core.current_profile(viewer)
 $$;
 
+-- One user's part of reel.ratings, which on shards takes as long as the whole backlog does.
+CREATE OR REPLACE FUNCTION reel_core.ratings_of(viewer text)
+RETURNS TABLE (item_id text, rating real, rated_at timestamptz, slots text[])
+LANGUAGE sql STABLE AS $$
+    SELECT item_id, r.rating, r.rated_at, reel_core.slot_names(r.slots, clock.names)
+    FROM reel_core.slot_clock() clock, reel_core.current_ratings(viewer) p,
+        unnest(p.item_keys, p.ratings, p.slots, p.rated_at) AS r (item_key, rating, slots, rated_at)
+    JOIN reel_core.items USING (item_key)
+$$;
+
 CREATE OR REPLACE FUNCTION reel_core.profile_as_of(
     stored reel_core.profiles, as_of timestamptz, clock reel_core.slot_clock
 ) RETURNS reel_core.profiles

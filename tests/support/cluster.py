@@ -24,6 +24,9 @@ class Cluster:
             admin.execute("SELECT pg_advisory_lock(0)")
             yield admin
 
+    def as_admin(self, url):
+        return make_conninfo(self.url, dbname=conninfo_to_dict(url)["dbname"])
+
     def on_each_node(self, statement, dbname=None):
         for host, port in self.coordinator, *self.workers:
             url = make_conninfo(self.url, host=host, port=port, dbname=dbname)
@@ -51,12 +54,8 @@ class Cluster:
 
     def clear(self, url):
         """Dropping databases by the hundred would leave Citus's daemons restarting."""
-        dbname = conninfo_to_dict(url)["dbname"]
-        with psycopg.connect(self.url, dbname=dbname, autocommit=True) as admin:
-            admin.execute(
-                """SELECT pg_terminate_backend(pid) FROM pg_stat_activity
-                   WHERE datname = %s AND usename <> current_user""",
-                [dbname],
-            )
+        with psycopg.connect(self.as_admin(url), autocommit=True) as admin:
+            admin.execute("""SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+                             WHERE datname = current_database() AND usename <> current_user""")
             admin.execute("DROP SCHEMA IF EXISTS reel, reel_core, reel_pseudonymous CASCADE")
             admin.execute(f"DROP OWNED BY {self.owner} CASCADE")
