@@ -8,7 +8,8 @@ BEGIN
         RETURN (
             SELECT max(user_id) FROM (
                 SELECT user_id FROM reel_core.profiles
-                WHERE user_id > coalesce(after_user, '') ORDER BY user_id LIMIT how_many) next_users);
+                WHERE user_id > coalesce(after_user, '')
+                ORDER BY user_id LIMIT how_many) next_users);
     END IF;
     RETURN (
         SELECT max(user_id) FROM (

@@ -100,7 +100,7 @@ RETURNS reel_core.user_item[]
 LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan
 SET enable_hashjoin = off SET enable_mergejoin = off AS $$
 BEGIN
-    WITH gone AS MATERIALIZED (SELECT user_id, at, channel_id FROM unnest(changes) WHERE seconds = 0)
+    WITH gone AS MATERIALIZED (SELECT * FROM unnest(changes) WHERE seconds = 0)
     DELETE FROM reel_core.live_views v USING gone g
     WHERE (v.user_id, v.at, v.channel_id) = (g.user_id, g.at, g.channel_id);
     INSERT INTO reel_core.live_views SELECT * FROM unnest(changes) WHERE seconds > 0;

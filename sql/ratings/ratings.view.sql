@@ -29,8 +29,8 @@ SELECT user_id, coalesce(u.item_keys, p.item_keys) AS item_keys,
     coalesce(u.ratings, p.ratings) AS ratings, coalesce(u.slots, p.slots) AS slots,
     coalesce(u.rated_at, p.rated_at) AS rated_at
 FROM reel_core.profiles p
-FULL JOIN (SELECT DISTINCT e.user_id FROM reel_core.events e JOIN unfolded USING (user_id)) newcomers
-    USING (user_id)
+FULL JOIN (SELECT DISTINCT e.user_id FROM reel_core.events e JOIN unfolded USING (user_id))
+    newcomers USING (user_id)
 LEFT JOIN unfolded u USING (user_id);
 
 CREATE OR REPLACE VIEW reel.ratings AS

@@ -60,7 +60,8 @@ def test_the_routines_for_shards_give_the_answers_of_the_plain_ones(one_node, ho
 @pytest.mark.one_node
 def test_a_lost_worker_means_try_again(reel, client):
     reel.execute("""
-        CREATE FUNCTION fail() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE internal_error; END';
+        CREATE FUNCTION fail() RETURNS trigger LANGUAGE plpgsql
+            AS 'BEGIN RAISE internal_error; END';
         CREATE TRIGGER lost BEFORE INSERT ON reel_core.events EXECUTE FUNCTION fail();
         CREATE TRIGGER lost BEFORE INSERT ON reel_core.impressions EXECUTE FUNCTION fail()""")
     assert client.post("/v1/events", json=[event("ann", "a")]).status_code == 503
