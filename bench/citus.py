@@ -24,7 +24,7 @@ RECORD = """SELECT reel.record_events(jsonb_agg(jsonb_build_object(
 
 
 def citus(url: str, events: Path, shards: int = 4) -> None:
-    """URL names an empty database on a coordinator; pgreel is installed there and removed again."""
+    """URL names, as a superuser, an empty database of a coordinator on this machine."""
     with scratch_database() as alone, open_connection(url) as coordinator:
         if fetch_value(coordinator, "SELECT to_regnamespace('reel_core')"):
             raise SystemExit("That database has pgreel already.")
@@ -46,7 +46,7 @@ def _measure(url: str, events: Path) -> tuple[dict[str, float], dict[str, set[ob
         configure(connection, "operator", fast_path=False)
         seconds = dict(_building(connection, url, events))
         lists: dict[str, set[object]] = {m: set(connection.execute(LISTS, [m])) for m in MODELS}
-        return seconds | dict(_serving(connection)), lists
+        return seconds | dict(_serving(connection)) | dict(_looking_back(connection)), lists
 
 
 def _building(connection: Connection, url: str, events: Path) -> Iterator[tuple[str, float]]:
@@ -73,4 +73,16 @@ def _serving(connection: Connection) -> Iterator[tuple[str, float]]:
     yield "home", median("reel.home(%s)")
     yield "recording 500 events", timed(connection.execute, RECORD, [item, users])
     yield "recommend, just changed", median("reel.recommend(%s, 10, 'item_knn')")
+    one_user = "SELECT * FROM reel.ratings WHERE user_id = %s"
+    yield "one user's reel.ratings meanwhile", timed(connection.execute, one_user, users[:1])
     yield "their tick", timed(connection.execute, "CALL reel.tick()")
+
+
+def _looking_back(connection: Connection) -> Iterator[tuple[str, float]]:
+    first_month = "SELECT min(at) + interval '30 days' FROM reel_core.events"
+    until = fetch_value(connection, first_month)
+    report = "SELECT * FROM reel.empirical_recall(NULL, %s)"
+    yield "empirical_recall of a month", timed(connection.execute, report, [until])
+    age = fetch_value(connection, "SELECT (now() - %s)::text", until)
+    configure(connection, "operator", event_retention=age)
+    yield "trimming that month", timed(connection.execute, "CALL reel.upkeep()")
