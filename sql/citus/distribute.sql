@@ -16,12 +16,18 @@ $$;
 CREATE OR REPLACE PROCEDURE reel.distribute(shard_count integer DEFAULT 32)
 LANGUAGE plpgsql AS $$
 DECLARE
+    owner constant name :=
+        (SELECT pg_get_userbyid(nspowner) FROM pg_namespace WHERE nspname = 'reel_core');
+    caller constant text := current_setting('role');
     plain_views text;
     tied_views text;
 BEGIN
     IF to_regproc('pg_catalog.create_distributed_table') IS NULL THEN
         RAISE EXCEPTION 'this database has no Citus' USING ERRCODE = 'feature_not_supported',
             HINT = 'CREATE EXTENSION citus on a coordinator, and add its workers.';
+    ELSIF NOT pg_has_role(owner, 'MEMBER') THEN
+        RAISE EXCEPTION 'only pgreel''s owner, %, can distribute it', owner
+        USING ERRCODE = 'insufficient_privilege';
     ELSIF (shard_count BETWEEN 2 AND 1024) IS NOT TRUE THEN
         PERFORM reel_core.reject('shard_count must be from 2 to 1024',
             'About as many as the workers will have cores.');
@@ -33,6 +39,7 @@ BEGIN
         RETURN;
     END IF;
 
+    PERFORM set_config('role', owner, true);  -- what it makes must not be a superuser's
     SET LOCAL citus.multi_shard_modify_mode = sequential;
     -- Citus would copy views to the workers, with every function that their readers call, unless
     -- they read a local table. So for now they all do.
@@ -49,6 +56,7 @@ BEGIN
     EXECUTE plain_views;
     SET LOCAL citus.enable_ddl_propagation = on;
     CALL reel_core.adapt_to_shards();
+    PERFORM set_config('role', caller, true);
 END
 $$;
 COMMENT ON PROCEDURE reel.distribute IS

@@ -130,3 +130,15 @@ def test_a_bad_shard_count_changes_nothing(coordinator, count):
     with pytest.raises(psycopg.DataError, match="shard_count"):
         coordinator.execute("CALL reel.distribute(%s::integer)", [count])
     assert not coordinator.value("SELECT reel_core.has_shards()")
+
+
+def test_a_superuser_who_distributes_and_upgrades_leaves_all_to_the_owner(cluster, coordinator):
+    with Reel(cluster.as_admin(coordinator.url)) as admin:
+        admin.execute("CALL reel.distribute(2)")
+        others = f"""pg_proc WHERE pronamespace::regnamespace::text ~ '^reel'
+                     AND proowner <> '{cluster.owner}'::regrole AND proname !~ '^python'"""
+        assert admin.count(others) == 0
+        install(admin.url)
+        assert admin.count(others) == 0
+    assert coordinator.record(event("ann", "a"))["stored"] == 1
+    assert coordinator.count("reel_pseudonymous.events") == 1
