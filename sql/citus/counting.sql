@@ -44,7 +44,6 @@ BEGIN
     FROM reel_core.long_profiles(most);
     TRUNCATE reel_core.shard_profiles;
 
-    ANALYZE reel_core.shard_baskets;
     INSERT INTO pg_temp.reel_audiences (item_key, item_id, size)
     SELECT item_key, item_id, coviews
     FROM reel_core.count_on_shards('{}', 0) JOIN reel_core.items USING (item_key);

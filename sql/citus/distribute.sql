@@ -1,3 +1,27 @@
+-- Readers and writers take these in several orders. So it never waits long with some in hand, but
+-- lets go and tries again, which also keeps their own deadlock checks from striking.
+CREATE OR REPLACE PROCEDURE reel_core.lock_users_data()
+LANGUAGE plpgsql SET lock_timeout = '200ms' AS $$
+DECLARE
+    deadline constant timestamptz := clock_timestamp() + interval '30 seconds';
+    relations constant text := (
+        SELECT string_agg(relation::text, ', ' ORDER BY relation <> 'reel_core.pending'::regclass)
+        FROM (SELECT reel_core.sharded_tables() UNION ALL SELECT reel_core.views_over_shards())
+            wanted (relation));
+BEGIN
+    WHILE clock_timestamp() < deadline LOOP
+        BEGIN
+            EXECUTE 'LOCK ' || relations;
+            RETURN;
+        EXCEPTION WHEN lock_not_available THEN
+            PERFORM pg_sleep(random() / 5);
+        END;
+    END LOOP;
+    RAISE EXCEPTION 'other transactions kept using pgreel, so nothing was distributed'
+    USING ERRCODE = 'lock_not_available', HINT = 'End the long ones; see pg_stat_activity.';
+END
+$$;
+
 -- Citus's notices would ask the user to do what the last statement does.
 CREATE OR REPLACE PROCEDURE reel_core.shard_tables(shard_count integer)
 LANGUAGE plpgsql SET client_min_messages = warning AS $$
@@ -32,14 +56,14 @@ BEGIN
         PERFORM reel_core.reject('shard_count must be from 2 to 1024',
             'About as many as the workers will have cores.');
     END IF;
-    PERFORM reel_core.lock('refresh'), reel_core.lock('evaluation'), reel_core.lock('events'),
-        reel_core.lock('catalogue'), reel_core.lock('fold');
+    PERFORM reel_core.lock('refresh'), reel_core.lock('evaluation'), reel_core.lock('fold');
     IF reel_core.has_shards() THEN
         RAISE NOTICE 'pgreel is distributed already';
         RETURN;
     END IF;
 
     PERFORM set_config('role', owner, true);  -- what it makes must not be a superuser's
+    CALL reel_core.lock_users_data();
     SET LOCAL citus.multi_shard_modify_mode = sequential;
     -- Citus would copy views to the workers, with every function that their readers call, unless
     -- they read a local table. So for now they all do.
@@ -61,5 +85,5 @@ END
 $$;
 COMMENT ON PROCEDURE reel.distribute IS
     'On a Citus coordinator, move the users'' events, ratings, settings, impressions and top-N '
-    'lists to shards on the workers, which then count and score for each refresh. Writers wait '
+    'lists to shards on the workers, which then count and score for each refresh. All else waits '
     'until it is done. It needs pgreel''s owner.';

@@ -21,8 +21,8 @@ LANGUAGE sql STABLE AS $$
             reel_core.schema_revision}'),
         ('pseudonymous', '{reel.empirical_recall, reel.funnel, reel.experiment_report}'),
         -- Only the owner has been granted the PL/Python functions.
-        ('analysis', '{reel_core.key_scope, reel_core.schema_revision, '
-        'reel_core.fast_path_obstacle}'),
+        ('analysis', '{reel_core.key_scope, reel_core.schema_revision, reel_core.fast_path_obstacle,
+            reel_core.send_time_zone}'),
         ('administration', '{reel_core.try_fast_path}')
     ) AS listed (duty, routines)
 $$;

@@ -16,6 +16,13 @@ SELECT 'backlog',
 FROM reel_core.backlog(), LATERAL (
     SELECT EXISTS (SELECT FROM reel_core.items
         WHERE (SELECT reel_core.params('realtime') -> 'kinds') ? kind) AS has_clips) catalogue
+WHERE reel_core.absent_workers() IS NULL
+
+UNION ALL
+SELECT 'Citus workers', CASE WHEN absent IS NULL THEN 'ok' ELSE 'error' END,
+    coalesce('no answer from ' || absent, 'all answer'),
+    'Start it, or promote its standby. Until then its users get no lists, and nothing is folded.'
+FROM reel_core.absent_workers() absent WHERE reel_core.has_shards()
 
 UNION ALL
 SELECT 'realtime',

@@ -60,4 +60,5 @@ SELECT 'fallback share', CASE WHEN share > 0.5 THEN 'warning' ELSE 'ok' END,
 FROM (
     SELECT avg((source IN ('popular', 'trending', 'catalogue')
         AND NOT (SELECT reel_core.auto_params() -> 'weights') ? source)::integer) AS share
-    FROM reel_core.recent_top_picks(), unnest(sources) source) tiles;
+    FROM reel_core.recent_top_picks(), unnest(sources) source) tiles
+WHERE reel_core.absent_workers() IS NULL;

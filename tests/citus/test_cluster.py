@@ -2,6 +2,8 @@
 
 import re
 import subprocess
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import psycopg
 import pytest
@@ -142,3 +144,73 @@ def test_a_superuser_who_distributes_and_upgrades_leaves_all_to_the_owner(cluste
         assert admin.count(others) == 0
     assert coordinator.record(event("ann", "a"))["stored"] == 1
     assert coordinator.count("reel_pseudonymous.events") == 1
+
+
+ANALYSTS_QUERIES = [
+    "SELECT at::date, count(*) FROM reel.events GROUP BY 1",
+    "SELECT user_id, item_id FROM reel.events WHERE at::date = '2025-02-20'",
+    "SELECT count(*) FROM reel.events WHERE user_id = 'u3' AND extract(hour FROM at) = 5",
+    "SELECT date_trunc('day', rated_at), count(DISTINCT user_id) FROM reel.ratings GROUP BY 1",
+    "SELECT to_char(at, 'HH24'), count(*) FROM reel.impressions GROUP BY 1",
+    "SELECT at::date, count(*) FROM reel_pseudonymous.events GROUP BY 1",
+    "SELECT kind, max(rating) FROM reel.ratings JOIN reel.items USING (item_id) GROUP BY 1",
+    """SELECT title, count(*) FROM reel.events e JOIN reel.airings a USING (channel_id)
+       WHERE e.at >= a.starts_at AND e.at < a.ends_at GROUP BY 1""",
+    """WITH users AS MATERIALIZED (SELECT DISTINCT user_id FROM reel.ratings)
+       SELECT user_id, r.item_id FROM users, reel.recommend(user_id) r""",
+]
+
+
+def test_analysts_get_the_same_answers_in_their_own_time_zone(distributed, one_node):
+    for database in distributed, one_node:
+        broadcaster.fill(database, 60)
+        database.refresh("item_knn")
+        database.execute("SET timezone = 'Asia/Tokyo'")
+    for query in ANALYSTS_QUERIES:
+        assert sorted(distributed.execute(query)) == sorted(one_node.execute(query)) != [], query
+
+
+def test_distributing_under_traffic_loses_nothing(coordinator):
+    broadcaster.fill(coordinator, 60)
+    coordinator.refresh("item_knn")
+    done = threading.Event()
+
+    def repeat(statement):
+        with coordinator.another() as client:
+            calls = 0
+            while not done.wait(0.01):
+                client.execute(statement)
+                calls += 1
+            return calls
+
+    traffic = [
+        "SELECT reel.log_impressions('a', array_agg(item_id)) FROM reel.recommend('u1', 1)",
+        """SELECT reel.record_events(jsonb_build_array(jsonb_build_object(
+               'user_id', 'b', 'item_id', 'i1', 'at', now())))""",
+        "SELECT * FROM reel.home('u2')",
+        "CALL reel.tick()",
+    ]
+    with ThreadPoolExecutor(len(traffic)) as pool:
+        clients = [pool.submit(repeat, statement) for statement in traffic]
+        try:
+            wait_for(lambda: coordinator.count("reel.events WHERE user_id = 'b'") > 5)
+            coordinator.execute("CALL reel.distribute(4)")
+        finally:
+            done.set()
+    logged, recorded, *_ = [client.result() for client in clients]
+    assert coordinator.count("reel.impressions WHERE user_id = 'a'") == logged
+    assert coordinator.count("reel.events WHERE user_id = 'b'") == recorded
+
+
+def test_health_names_a_worker_that_is_away(cluster, distributed):
+    assert distributed.health("Citus workers")["status"] == "ok"
+    host, port = cluster.workers[0]
+    name = distributed.connection.info.dbname
+    with Reel(make_conninfo(cluster.url, host=host, port=port)) as worker:
+        worker.execute("SET citus.enable_ddl_propagation = off")
+        worker.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS false")
+        try:
+            status = pgreel("status", "--json", "--db", distributed.url, check=False)
+        finally:
+            worker.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS true")
+    assert status.returncode != 0 and f"no answer from {host}:{port}" in status.stdout

@@ -75,6 +75,11 @@ def answers(reel):
             found[user, screen] = _rounded(reel.screen(screen, user))
     for view in "events", "impressions", "preferences", "long_tail", "daily_history", "daily_use":
         found[view] = sorted(map(str, reel.execute(f"TABLE reel.{view}")))
+    exported = reel.value("SELECT reel.export_user('u3')")
+    found["export"] = {
+        part: sorted(map(str, rows)) if isinstance(rows, list) else rows
+        for part, rows in exported.items()
+    }
     for report in "funnel", "empirical_recall":
         found[report] = reel.rows(f"SELECT * FROM reel.{report}(NULL, %s)", hour(48))
     return found
