@@ -49,6 +49,22 @@ BEGIN
 END
 $$;
 
+-- Any role can have Citus tell it the commands that it sends, and with them the users' ids.
+CREATE OR REPLACE PROCEDURE reel_core.silence_pseudonymous_routines()
+LANGUAGE plpgsql AS $$
+DECLARE
+    silenced regprocedure;
+BEGIN
+    FOR silenced IN
+        SELECT routine::oid FROM reel_core.entry_points() WHERE duty = 'pseudonymous'
+        UNION ALL
+        SELECT oid FROM pg_proc WHERE pronamespace = 'reel_pseudonymous'::regnamespace
+    LOOP
+        EXECUTE format('ALTER FUNCTION %s SET client_min_messages = warning', silenced);
+    END LOOP;
+END
+$$;
+
 -- Those that queries on shards call. None may take a type of ours, which would have to follow.
 CREATE OR REPLACE PROCEDURE reel_core.send_functions_to_workers()
 LANGUAGE plpgsql AS $$
@@ -75,6 +91,7 @@ BEGIN
     CALL reel_core.adapt_routines();
     CALL reel_core.swap_in_twin_views();
     CALL reel_core.shield_pseudonymous_views();
+    CALL reel_core.silence_pseudonymous_routines();
     CALL reel_core.carry_time_zone_in_views();
     SET LOCAL citus.enable_ddl_propagation = on;
     CALL reel_core.send_functions_to_workers();

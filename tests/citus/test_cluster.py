@@ -214,3 +214,14 @@ def test_health_names_a_worker_that_is_away(cluster, distributed):
         finally:
             worker.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS true")
     assert status.returncode != 0 and f"no answer from {host}:{port}" in status.stdout
+
+
+def test_citus_tells_no_user_id_to_who_runs_a_report(distributed):
+    broadcaster.fill(distributed, 60)
+    distributed.record(event("u1", "i3"))
+    distributed.execute("SET citus.log_remote_commands = on; SET client_min_messages = debug2")
+    for report in "funnel", "empirical_recall":
+        assert distributed.rows(f"SELECT * FROM reel.{report}(NULL, '2025-03-03Z')")
+    assert "u1" not in str(distributed.notices)
+    distributed.recommend("u1")
+    assert "u1" in str(distributed.notices)
