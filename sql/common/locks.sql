@@ -21,7 +21,7 @@ BEGIN
             HINT = 'Call it after BEGIN ISOLATION LEVEL READ COMMITTED.';
     END IF;
     PERFORM pg_advisory_xact_lock(1919247724, reel_core.lock_key(name));
-    IF name = 'events' AND reel_core.has_shards() THEN
+    IF name = 'events' THEN
         PERFORM reel_core.check_no_write_is_in_doubt();
     END IF;
 END
