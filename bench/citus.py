@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from bench import batch
+from bench.api import sample_users
 from bench.harness import Row, configure, latencies, scratch_database, timed
 from bench.suite import describe_items
 from pgreel.batch.files.options import Kind, LoadOptions
@@ -14,8 +15,6 @@ from pgreel.install import install
 from pgreel.uninstall import uninstall
 
 MODELS = ["item_knn", "svd", "lsa"]
-SOME_USERS = """SELECT array_agg(user_id) FROM (
-    SELECT user_id FROM reel_core.profiles ORDER BY md5(user_id) LIMIT 500) some_users"""
 LISTS = """SELECT user_id, md5(item_keys::text) FROM reel_core.top_lists
            WHERE version = (SELECT version FROM reel.models WHERE model = %s)"""
 RECORD = """SELECT reel.record_events(jsonb_agg(jsonb_build_object(
@@ -62,7 +61,7 @@ def _building(connection: Connection, url: str, events: Path) -> Iterator[tuple[
 
 
 def _serving(connection: Connection) -> Iterator[tuple[str, float]]:
-    users = fetch_value(connection, SOME_USERS)
+    users = sample_users(connection, 500)
     item = fetch_value(connection, "SELECT item_id FROM reel.long_tail WHERE rank = 100")
 
     def median(call: str) -> float:

@@ -89,7 +89,7 @@ DECLARE
 BEGIN
     SET LOCAL citus.enable_ddl_propagation = off;
     CALL reel_core.adapt_routines();
-    CALL reel_core.swap_in_twin_views();
+    CREATE OR REPLACE VIEW reel_core.current_profiles AS TABLE reel_core.current_profiles_on_shards;
     CALL reel_core.shield_pseudonymous_views();
     CALL reel_core.silence_pseudonymous_routines();
     CALL reel_core.carry_time_zone_in_views();

@@ -1,18 +1,3 @@
--- A view that Citus could not plan well gives way to its twin, <name>_on_shards.
-CREATE OR REPLACE PROCEDURE reel_core.swap_in_twin_views()
-LANGUAGE plpgsql AS $$
-DECLARE
-    twin text;
-BEGIN
-    FOR twin IN
-        SELECT viewname FROM pg_views WHERE schemaname = 'reel_core' AND viewname ~ '_on_shards$'
-    LOOP
-        EXECUTE format('CREATE OR REPLACE VIEW reel_core.%I AS TABLE reel_core.%I',
-            replace(twin, '_on_shards', ''), twin);
-    END LOOP;
-END
-$$;
-
 -- Workers check the reader's rights, not those of a view's owner. The pseudonymous duty has none on
 -- the tables, so its views read them through a function that runs as the owner.
 CREATE OR REPLACE PROCEDURE reel_core.shield_pseudonymous_views()
@@ -52,6 +37,7 @@ END
 $$;
 
 -- Citus runs a subquery of a local table on the coordinator, before it asks any worker.
+-- reel.preferences has no time, but on its own, to_jsonb of its row would name the columns f1, f2.
 CREATE OR REPLACE PROCEDURE reel_core.carry_time_zone_in_views()
 LANGUAGE plpgsql AS $$
 DECLARE

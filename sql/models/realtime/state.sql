@@ -61,7 +61,7 @@ SET jit = off
 AS $$
 DECLARE
     state constant reel_core.realtime_state := reel_core.realtime_state();
-    horizon constant timestamptz := reel_core.horizon(state);
+    horizon timestamptz;
     last_user text COLLATE "C";
     recent text[];
 BEGIN
@@ -74,6 +74,7 @@ BEGIN
             SELECT DISTINCT unnest(item_keys) FROM reel_core.profiles
             WHERE user_id > state.refill_after AND user_id <= last_user));
     END IF;
+    horizon := reel_core.horizon(state);
     recent := ARRAY(
         SELECT user_id FROM reel_core.profiles
         WHERE user_id > state.refill_after AND user_id <= last_user AND last_event_at > horizon);
