@@ -10,7 +10,9 @@ from psycopg import sql
 
 from pgreel.database import Connection, fetch_rows, fetch_value
 from pgreel.errors import PgreelError
-from pgreel.sql.plpython.transfer import Array, Catalogue, Lists, Matrix, unpack
+from pgreel.matrices.catalogue import Catalogue
+from pgreel.matrices.lists import Array, Lists, Matrix
+from pgreel.matrices.packing import unpack
 
 BYTES_PER_ENTRY = 24  # a matrix and one copy of it
 BYTES_PER_BLOCK_ENTRY = 32

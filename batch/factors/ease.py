@@ -8,9 +8,8 @@ from scipy.linalg import lapack
 
 from pgreel.batch.factors.build import BYTES_PER_BLOCK_ENTRY, LARGEST_BLOCK, SIMILAR_PER_ITEM, Build
 from pgreel.errors import PgreelError
-from pgreel.sql.plpython.blocks import DenseBlock, most_rows, sort_and_cut
-from pgreel.sql.plpython.product import split
-from pgreel.sql.plpython.transfer import Array, Lists, Matrix, join_lists, lists_of
+from pgreel.matrices.blocks import DenseBlock, most_rows, sort_and_cut, split
+from pgreel.matrices.lists import Array, Lists, Matrix, join_lists, lists_of
 
 SMALLEST_WEIGHT = 1e-9
 BYTES_PER_KEPT_WEIGHT = 48

@@ -4,17 +4,17 @@ import numpy as np
 import scipy.sparse.linalg
 
 from pgreel.batch.factors.build import BYTES_PER_BLOCK_ENTRY, LARGEST_BLOCK, SIMILAR_PER_ITEM, Build
-from pgreel.sql.plpython.blocks import DenseBlock, most_rows
-from pgreel.sql.plpython.product import split
-from pgreel.sql.plpython.scorers import Vectors
-from pgreel.sql.plpython.transfer import Array, Lists, Matrix, join_lists
+from pgreel.database import fetch_value
+from pgreel.matrices.blocks import SMALLEST_VECTOR_SCORE, DenseBlock, most_rows, split
+from pgreel.matrices.lists import Array, Lists, Matrix, join_lists
 
 
 def svd(build: Build) -> None:
     """V of the centred ratings."""
     catalogue = build.read_catalogue()
     _, rows = build.read_rows(may_sample=True)
-    ratings = Lists(rows.sizes, catalogue.columns(rows.columns), rows.scores - 2.5)
+    neutral = fetch_value(build.connection, "SELECT reel_core.neutral_rating()")
+    ratings = Lists(rows.sizes, catalogue.columns(rows.columns), rows.scores - neutral)
     del rows
     matrix = ratings.matrix(catalogue.width)
     rated = np.flatnonzero(matrix.getnnz(axis=0)[: catalogue.unknown])
@@ -95,5 +95,5 @@ def write_items(build: Build, keys: Array, vectors: Array) -> None:
         itself = np.arange(*np.searchsorted(offered, [rows.start, rows.stop]))
         scores[offered[itself] - rows.start, itself] = 0
         rounded = scores.astype(np.float32)
-        parts.append(DenseBlock(rounded).best(rounded, SIMILAR_PER_ITEM, Vectors.smallest_score))
+        parts.append(DenseBlock(rounded).best(rounded, SIMILAR_PER_ITEM, SMALLEST_VECTOR_SCORE))
     build.write_lists("similar_lists", keys, join_lists(parts).matrix(count), keys[offered])

@@ -10,9 +10,10 @@ from psycopg import sql
 
 from pgreel.database import Connection, fetch_value
 
-SQL_FOLDER = Path(str(files("pgreel") / "sql"))
-FAST_PATH_FOLDER = SQL_FOLDER / "plpython"
-OWN_IMPORT = re.compile(r"^from pgreel\.sql\.plpython\.(\w+) import (\([^)]*\)|.*)$", re.MULTILINE)
+PACKAGE_FOLDER = Path(str(files("pgreel")))
+SQL_FOLDER = PACKAGE_FOLDER / "sql"
+FAST_PATH_FOLDER = SQL_FOLDER / "models/kernels/plpython"
+OWN_IMPORT = re.compile(r"^from pgreel\.([\w.]+) import (\([^)]*\)|.*)$", re.MULTILINE)
 # Changes when a routine or view is dropped, altered or restored from a dump. It locks none of them.
 OBJECTS_DIGEST = """
     SELECT encode(sha256(convert_to(string_agg(made, ',' ORDER BY made), 'UTF8')), 'hex')
@@ -114,6 +115,7 @@ def inline_modules(source: str, included: set[str]) -> str:
         if match[1] in included:
             return ""
         included.add(match[1])
-        return inline_modules((FAST_PATH_FOLDER / f"{match[1]}.py").read_text("utf-8"), included)
+        module = PACKAGE_FOLDER.joinpath(*match[1].split(".")).with_suffix(".py")
+        return inline_modules(module.read_text("utf-8"), included)
 
     return OWN_IMPORT.sub(module_text, source)

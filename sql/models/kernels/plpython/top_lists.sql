@@ -2,6 +2,6 @@
 -- the step would not fit the memory budget.
 CREATE FUNCTION reel_core.python_top_lists(version integer, arguments text[]) RETURNS boolean
 LANGUAGE plpython3u AS $python$
-from pgreel.sql.plpython.top_lists import fill_top_lists
+from pgreel.sql.models.kernels.plpython.top_lists import fill_top_lists
 return fill_top_lists(plpy, version, *arguments)
 $python$;

@@ -7,22 +7,11 @@ import numpy as np
 import scipy.sparse
 from scipy.sparse._sparsetools import csr_matmat, csr_scale_rows
 
-from pgreel.sql.plpython.blocks import DenseBlock, SparseBlock, most_rows
-from pgreel.sql.plpython.transfer import Array, Lists, Matrix
+from pgreel.matrices.blocks import DenseBlock, SparseBlock, most_rows, split
+from pgreel.matrices.lists import Lists, Matrix
 
 CELLS_PER_TERM = 4  # a dense block pays until it has this many cells for each term summed
 TERMS_PER_TASK = 10_000_000
-
-
-def split(costs: Array, limit: int, start: int = 0, longest: int = 2**62) -> Iterator[slice]:
-    """Runs of at least one place each, that cost about `limit`. Places count from `start`."""
-    totals = np.cumsum(costs, dtype=np.int64)
-    first = 0
-    while first < len(totals):
-        end = np.searchsorted(totals, totals[first] - costs[first] + limit, side="right")
-        stop = min(max(int(end), first + 1), first + longest)
-        yield slice(start + first, start + stop)
-        first = stop
 
 
 class Product:

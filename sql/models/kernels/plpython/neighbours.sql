@@ -2,6 +2,6 @@
 -- the step would not fit the memory budget.
 CREATE FUNCTION reel_core.python_neighbours(version integer, arguments text[]) RETURNS boolean
 LANGUAGE plpython3u AS $python$
-from pgreel.sql.plpython.neighbours import build_neighbours
+from pgreel.sql.models.kernels.plpython.neighbours import build_neighbours
 return build_neighbours(plpy, version)
 $python$;

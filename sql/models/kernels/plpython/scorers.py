@@ -6,10 +6,13 @@ from typing import Any
 import numpy as np
 import scipy.sparse
 
-from pgreel.sql.plpython.blocks import DenseBlock, most_rows
-from pgreel.sql.plpython.job import Job
-from pgreel.sql.plpython.product import Product, split
-from pgreel.sql.plpython.transfer import Array, Catalogue, Database, Lists, Matrix, packed, unpack
+from pgreel.matrices.blocks import SMALLEST_VECTOR_SCORE, DenseBlock, most_rows, split
+from pgreel.matrices.catalogue import Catalogue
+from pgreel.matrices.lists import Array, Lists, Matrix
+from pgreel.matrices.packing import packed, unpack
+from pgreel.sql.models.kernels.plpython.job import Job
+from pgreel.sql.models.kernels.plpython.product import Product
+from pgreel.sql.models.kernels.plpython.transfer import Database
 
 BYTES_PER_ENTRY = 48  # of a model or of profiles, while they are read and unpacked
 
@@ -48,7 +51,7 @@ class Votes:
 
 class Vectors:
     source, array = "item_vectors", "factors"
-    smallest_score = 1e-6
+    smallest_score = SMALLEST_VECTOR_SCORE
 
     def __init__(self, plpy: Database, job: Job, catalogue: Catalogue) -> None:
         row = plpy.execute(
@@ -125,10 +128,11 @@ def load_scoring(
     row = plpy.execute(
         f"""SELECT array_agg(user_id) AS ids, array_agg(revision) AS revisions,
                 {packed("ARRAY[cardinality(item_keys)]")} AS sizes,
-                {packed("item_keys")} AS keys, {packed(ratings)} AS ratings
+                {packed("item_keys")} AS keys, {packed(ratings)} AS ratings,
+                reel_core.neutral_rating() AS neutral
             FROM ({users} ORDER BY user_id) u"""
     )[0]
-    centred = unpack(row.pop("ratings"), "f4").astype(np.float64) - 2.5
+    centred = unpack(row.pop("ratings"), "f4").astype(np.float64) - row["neutral"]
     columns = catalogue.columns(unpack(row.pop("keys"), "i4"))
     matrix = Lists(unpack(row["sizes"], "i4"), columns, centred).matrix(catalogue.width)
     return scorer(plpy, job, catalogue), row, matrix, block_size

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from pgreel.sql.plpython.job import Job
-from pgreel.sql.plpython.scorers import load_scoring
-from pgreel.sql.plpython.transfer import (
+from pgreel.matrices.lists import join_lists
+from pgreel.sql.models.kernels.plpython.job import Job
+from pgreel.sql.models.kernels.plpython.scorers import load_scoring
+from pgreel.sql.models.kernels.plpython.transfer import (
     LIST_BOUNDS,
     LIST_SLICES,
     LIST_TYPES,
     Database,
-    join_lists,
     list_arguments,
     read_catalogue,
 )

@@ -5,20 +5,17 @@ from typing import Any
 import numpy as np
 import scipy.sparse
 
-from pgreel.sql.plpython.job import LARGEST_BLOCK, Job
-from pgreel.sql.plpython.product import Product, split
-from pgreel.sql.plpython.transfer import (
+from pgreel.matrices.blocks import split
+from pgreel.matrices.catalogue import Catalogue
+from pgreel.matrices.lists import Array, Lists, Matrix, join_lists, lists_of
+from pgreel.sql.models.kernels.plpython.job import LARGEST_BLOCK, Job
+from pgreel.sql.models.kernels.plpython.product import Product
+from pgreel.sql.models.kernels.plpython.transfer import (
     LIST_BOUNDS,
     LIST_SLICES,
     LIST_TYPES,
-    Array,
-    Catalogue,
     Database,
-    Lists,
-    Matrix,
-    join_lists,
     list_arguments,
-    lists_of,
     read_catalogue,
 )
 

@@ -2,10 +2,12 @@
 
 import numpy as np
 
-from pgreel.sql.plpython.job import Job
-from pgreel.sql.plpython.product import split
-from pgreel.sql.plpython.scorers import load_scoring
-from pgreel.sql.plpython.transfer import Array, Database, Lists, packed, read_catalogue, unpack
+from pgreel.matrices.blocks import split
+from pgreel.matrices.lists import Array, Lists
+from pgreel.matrices.packing import packed, unpack
+from pgreel.sql.models.kernels.plpython.job import Job
+from pgreel.sql.models.kernels.plpython.scorers import load_scoring
+from pgreel.sql.models.kernels.plpython.transfer import Database, read_catalogue
 
 
 def find_hits(plpy: Database, version: int, n: int) -> bool:

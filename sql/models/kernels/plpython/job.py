@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
-from pgreel.sql.plpython.transfer import Database
+from pgreel.sql.models.kernels.plpython.transfer import Database
 
 BYTES_PER_BLOCK_ENTRY = 96  # a block, its temporaries, and its lists as text
 LARGEST_BLOCK = 400_000  # entries; larger blocks only miss the cache

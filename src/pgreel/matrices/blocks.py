@@ -1,8 +1,24 @@
 """Some rows of a matrix, dense or sparse, and the best few entries of each row."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
-from pgreel.sql.plpython.transfer import Array, Lists
+from pgreel.matrices.lists import Array, Lists
+
+SMALLEST_VECTOR_SCORE = 1e-6  # a lower product of factors is rounding noise
+
+
+def split(costs: Array, limit: int, start: int = 0, longest: int = 2**62) -> Iterator[slice]:
+    """Runs of at least one place each, that cost about `limit`. Places count from `start`."""
+    totals = np.cumsum(costs, dtype=np.int64)
+    first = 0
+    while first < len(totals):
+        end = np.searchsorted(totals, totals[first] - costs[first] + limit, side="right")
+        stop = min(max(int(end), first + 1), first + longest)
+        yield slice(start + first, start + stop)
+        first = stop
+
 
 # Cut a row into 2k parts: the k-th best of their maxima is at most the row's k-th best. That floor
 # leaves little more than k entries to sort.
