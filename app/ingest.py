@@ -12,7 +12,7 @@ from pgreel.app.auth import guarded_blueprint
 from pgreel.app.bodies import read_json
 from pgreel.app.pool import change, warnings
 from pgreel.app.problems import documented, problem
-from pgreel.batch.records import Unreadable, to_jsonb
+from pgreel.batch.loaders.records import Unreadable, to_jsonb
 from pgreel.keys import Scope
 
 api = guarded_blueprint("ingest", Scope.WRITE)

@@ -7,8 +7,8 @@ from pathlib import Path
 from bench import peers
 from bench.harness import PrivateMemory, Row, configure, timed
 from pgreel.batch.driver import drive
-from pgreel.batch.files.options import Kind, LoadOptions
-from pgreel.batch.load import load_file
+from pgreel.batch.loaders.load import load_file
+from pgreel.batch.loaders.options import Kind, LoadOptions
 from pgreel.database import Connection, fetch_value, open_connection
 
 START = "SELECT reel_core.start_run(('refresh', %s, now(), '{}'), true, NULL)"

@@ -8,8 +8,8 @@ from bench import batch
 from bench.api import sample_users
 from bench.harness import Row, configure, latencies, scratch_database, timed
 from bench.suite import describe_items
-from pgreel.batch.files.options import Kind, LoadOptions
-from pgreel.batch.load import load_file
+from pgreel.batch.loaders.load import load_file
+from pgreel.batch.loaders.options import Kind, LoadOptions
 from pgreel.database import Connection, fetch_value, open_connection
 from pgreel.install import install
 from pgreel.uninstall import uninstall

@@ -20,8 +20,8 @@ from bench.harness import (
     upsert_items,
 )
 from pgreel.batch.driver import drive
-from pgreel.batch.files.options import Kind, LoadOptions
-from pgreel.batch.load import load_file
+from pgreel.batch.loaders.load import load_file
+from pgreel.batch.loaders.options import Kind, LoadOptions
 from pgreel.database import Connection, fetch_value, open_connection
 
 DAYS, DAYS_BEHIND = 14, 7

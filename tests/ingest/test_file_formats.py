@@ -13,7 +13,7 @@ import pytest
 from support.files import as_csv, as_parquet, as_workbook, as_zip, causes, column, stored
 from support.guide import schedule
 
-from pgreel.batch.files.options import Dialect
+from pgreel.batch.loaders.options import Dialect
 from pgreel.errors import PgreelError
 
 EVENING = datetime(2025, 3, 1, 20, tzinfo=UTC)

@@ -5,7 +5,7 @@ import pytest
 from support.files import as_csv, causes, column, stored
 from support.reel import pgreel
 
-from pgreel.batch.files.options import DateOrder
+from pgreel.batch.loaders.options import DateOrder
 from pgreel.errors import PgreelError
 
 

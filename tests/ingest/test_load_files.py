@@ -6,7 +6,7 @@ import psycopg
 import pytest
 from support.files import causes, stored
 
-from pgreel.batch.files.options import DateOrder, DecimalMark
+from pgreel.batch.loaders.options import DateOrder, DecimalMark
 from pgreel.errors import PgreelError
 
 CLEAN = (

@@ -7,8 +7,8 @@ import time
 from psycopg.types.json import Jsonb
 
 from pgreel.batch.driver import drive
-from pgreel.batch.files.options import Kind, LoadOptions
-from pgreel.batch.load import fold, load_file
+from pgreel.batch.loaders.load import fold, load_file
+from pgreel.batch.loaders.options import Kind, LoadOptions
 from pgreel.database import fetch_rows, fetch_value, open_connection
 
 EVENING = "2025-03-01T20:00:00Z"

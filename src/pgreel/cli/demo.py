@@ -7,8 +7,8 @@ import typer
 from psycopg.types.json import Jsonb
 
 from pgreel.batch.driver import drive
-from pgreel.batch.files.options import LoadOptions
-from pgreel.batch.load import load_file
+from pgreel.batch.loaders.load import load_file
+from pgreel.batch.loaders.options import LoadOptions
 from pgreel.cli.lists import show_screen
 from pgreel.cli.load import progress_bars
 from pgreel.cli.output import say, show_rows, tell

@@ -10,10 +10,10 @@ import psycopg
 import rich.progress
 import typer
 
-from pgreel.batch.files.lists import LIST_FIELDS
-from pgreel.batch.files.options import DateOrder, DecimalMark, Dialect, Kind, LoadOptions
-from pgreel.batch.load import fold, load_file
-from pgreel.batch.staging import Progress
+from pgreel.batch.loaders.lists import LIST_FIELDS
+from pgreel.batch.loaders.load import fold, load_file
+from pgreel.batch.loaders.options import DateOrder, DecimalMark, Dialect, Kind, LoadOptions
+from pgreel.batch.loaders.staging import Progress
 from pgreel.cli.load_report import summarise
 from pgreel.cli.output import AsJson, describe_error, messages, say, show_json, show_rows
 from pgreel.cli.target import Database, reading, writing

@@ -5,8 +5,8 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from pgreel.batch.files.options import Kind
-from pgreel.batch.load import GuideReport, LoadReport
+from pgreel.batch.loaders.load import GuideReport, LoadReport
+from pgreel.batch.loaders.options import Kind
 from pgreel.cli.output import say, tell
 
 LONGEST_VALUE = 80

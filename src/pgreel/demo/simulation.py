@@ -8,7 +8,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from pgreel.batch.files.options import Kind
+from pgreel.batch.loaders.options import Kind
 from pgreel.demo import broadcasts
 from pgreel.demo.catalogue import GENRES, Genre, Title, invent_titles
 

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from pgreel.batch.files.columns import ColumnNames
-from pgreel.batch.files.dialects import NULL, unescape
-from pgreel.batch.files.lines import LONGEST_RECORD, Line, Lines
-from pgreel.batch.files.options import Dialect, Kind, LoadOptions
-from pgreel.batch.files.tables import ROWS_BEFORE_HEADER, Row, fits, without_empty_end
-from pgreel.batch.records import Unreadable
+from pgreel.batch.loaders.columns import ColumnNames
+from pgreel.batch.loaders.dialects import NULL, unescape
+from pgreel.batch.loaders.lines import LONGEST_RECORD, Line, Lines
+from pgreel.batch.loaders.options import Dialect, Kind, LoadOptions
+from pgreel.batch.loaders.records import Unreadable
+from pgreel.batch.loaders.tables import ROWS_BEFORE_HEADER, Row, fits, without_empty_end
 from pgreel.errors import PgreelError
 
 SEPARATORS = (",", ";", "\t", "|", "::")

@@ -6,11 +6,11 @@ from typing import IO, Any, TypeAlias
 
 from lxml import etree
 
-from pgreel.batch.files.content import Content, seems_otherwise_encoded
-from pgreel.batch.files.episode_numbers import read_episode_numbers
-from pgreel.batch.files.options import LoadOptions, Operator
-from pgreel.batch.files.times import ZONE, offset_of
-from pgreel.batch.records import Fields, Numbered
+from pgreel.batch.loaders.content import Content, seems_otherwise_encoded
+from pgreel.batch.loaders.episode_numbers import read_episode_numbers
+from pgreel.batch.loaders.options import LoadOptions, Operator
+from pgreel.batch.loaders.records import Fields, Numbered
+from pgreel.batch.loaders.times import ZONE, offset_of
 from pgreel.errors import PgreelError
 
 Element: TypeAlias = Any

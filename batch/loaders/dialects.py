@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from pgreel.batch.files.lines import Line
-from pgreel.batch.files.options import Dialect
-from pgreel.batch.files.tables import fits
+from pgreel.batch.loaders.lines import Line
+from pgreel.batch.loaders.options import Dialect
+from pgreel.batch.loaders.tables import fits
 from pgreel.errors import PgreelError
 
 NULL = "\\N"

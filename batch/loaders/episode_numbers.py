@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from pgreel.batch.records import Fields
+from pgreel.batch.loaders.records import Fields
 
 # Some grabbers write -1 for a number that they do not know.
 FROM_ZERO = r"(?:(\d{1,8})|-1)?(?:/\d*)?"

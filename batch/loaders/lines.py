@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TextIO, TypeAlias
 
-from pgreel.batch.files.content import Content, seems_otherwise_encoded
+from pgreel.batch.loaders.content import Content, seems_otherwise_encoded
 from pgreel.errors import PgreelError
 
 LONGEST_RECORD = 65_536

@@ -8,14 +8,14 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from pgreel.batch.files import delimited, dialects, json_lines, tables, typed_tables, xmltv
-from pgreel.batch.files.columns import ColumnNames
-from pgreel.batch.files.content import open_content
-from pgreel.batch.files.lines import Line, Lines, Notes, open_lines
-from pgreel.batch.files.lists import LIST_FIELDS
-from pgreel.batch.files.options import Dialect, Kind, LoadOptions, Operator
-from pgreel.batch.files.spelling import SCALAR_FIELDS, Speller, Unclear
-from pgreel.batch.records import Fields, Numbered, Unreadable
+from pgreel.batch.loaders import delimited, dialects, json_lines, tables, typed_tables, xmltv
+from pgreel.batch.loaders.columns import ColumnNames
+from pgreel.batch.loaders.content import open_content
+from pgreel.batch.loaders.lines import Line, Lines, Notes, open_lines
+from pgreel.batch.loaders.lists import LIST_FIELDS
+from pgreel.batch.loaders.options import Dialect, Kind, LoadOptions, Operator
+from pgreel.batch.loaders.records import Fields, Numbered, Unreadable
+from pgreel.batch.loaders.spelling import SCALAR_FIELDS, Speller, Unclear
 
 
 @dataclass

@@ -7,9 +7,9 @@ from typing import Any, TypeAlias
 
 from psycopg import sql
 
-from pgreel.batch.files.options import Kind, LoadOptions, Operator
-from pgreel.batch.files.reader import Source, open_source
-from pgreel.batch.records import Fields, Record, Unreadable, to_jsonb
+from pgreel.batch.loaders.options import Kind, LoadOptions, Operator
+from pgreel.batch.loaders.reader import Source, open_source
+from pgreel.batch.loaders.records import Fields, Record, Unreadable, to_jsonb
 from pgreel.database import Connection, fetch_rows, fetch_value
 
 Progress: TypeAlias = Callable[[str, float, float], None]  # stage, done, total

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from pgreel.batch.files.options import Kind, LoadOptions
+from pgreel.batch.loaders.options import Kind, LoadOptions
 from pgreel.errors import PgreelError
 
 MOVIELENS_NAMES = {"movieid": "item_id", "timestamp": "at"}

@@ -8,12 +8,12 @@ from itertools import chain, islice
 from typing import IO, Any
 from zipfile import ZipFile
 
-from pgreel.batch.files.columns import ColumnNames
-from pgreel.batch.files.lines import Notes
-from pgreel.batch.files.numbers import Exact
-from pgreel.batch.files.options import LoadOptions
-from pgreel.batch.files.tables import ROWS_BEFORE_HEADER, to_records, without_empty_end
-from pgreel.batch.records import Numbered
+from pgreel.batch.loaders.columns import ColumnNames
+from pgreel.batch.loaders.lines import Notes
+from pgreel.batch.loaders.numbers import Exact
+from pgreel.batch.loaders.options import LoadOptions
+from pgreel.batch.loaders.records import Numbered
+from pgreel.batch.loaders.tables import ROWS_BEFORE_HEADER, to_records, without_empty_end
 from pgreel.errors import PgreelError
 
 LARGEST_WORKBOOK = 2**30

@@ -2,7 +2,7 @@
 
 import re
 
-from pgreel.batch.files.options import DecimalMark
+from pgreel.batch.loaders.options import DecimalMark
 
 READINGS = {
     DecimalMark.POINT: re.compile(r"(\d*|[1-9]\d{0,2}(?:[, '’]\d{3})+)(?:\.(\d+))?"),

@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import date, datetime, timedelta
 from functools import lru_cache
 
-from pgreel.batch.files.options import DateOrder
+from pgreel.batch.loaders.options import DateOrder
 
 # Each name has its usual meaning. IST, CST and AST have none: only the operator's zone tells.
 ZONE_NAMES = {

@@ -3,9 +3,9 @@
 import json
 from collections.abc import Iterator
 
-from pgreel.batch.files.columns import ColumnNames
-from pgreel.batch.files.lines import LONGEST_RECORD, Lines
-from pgreel.batch.records import Numbered, Record, Unreadable, to_jsonb
+from pgreel.batch.loaders.columns import ColumnNames
+from pgreel.batch.loaders.lines import LONGEST_RECORD, Lines
+from pgreel.batch.loaders.records import Numbered, Record, Unreadable, to_jsonb
 from pgreel.errors import PgreelError
 
 LARGEST_ARRAY = 64 * 2**20

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from pgreel.batch.files.content import open_content
+from pgreel.batch.loaders.content import open_content
 
 CHUNK = 2**20
 

@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterable, Mapping
 from datetime import date
 from functools import cached_property
 
-from pgreel.batch.files import lists, numbers, times
-from pgreel.batch.files.columns import plain
-from pgreel.batch.files.lines import Notes
-from pgreel.batch.files.options import DateOrder, DecimalMark, LoadOptions
-from pgreel.batch.records import Fields
+from pgreel.batch.loaders import lists, numbers, times
+from pgreel.batch.loaders.columns import plain
+from pgreel.batch.loaders.lines import Notes
+from pgreel.batch.loaders.options import DateOrder, DecimalMark, LoadOptions
+from pgreel.batch.loaders.records import Fields
 
 SECONDS_IN_UNIT = {"seconds": 1, "position": 1, "minutes": 60, "runtime_minutes": 60}
 NUMBER_FIELDS = frozenset([*SECONDS_IN_UNIT, "rating", "year", "season", "episode", "part"])

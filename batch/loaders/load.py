@@ -13,11 +13,11 @@ from typing import Any
 from psycopg.conninfo import make_conninfo
 from psycopg.types.json import Jsonb
 
-from pgreel.batch.files.options import Kind, LoadOptions
-from pgreel.batch.files.reader import Source
-from pgreel.batch.fingerprint import fingerprint
-from pgreel.batch.records import Fields
-from pgreel.batch.staging import Progress, stage
+from pgreel.batch.loaders.fingerprint import fingerprint
+from pgreel.batch.loaders.options import Kind, LoadOptions
+from pgreel.batch.loaders.reader import Source
+from pgreel.batch.loaders.records import Fields
+from pgreel.batch.loaders.staging import Progress, stage
 from pgreel.database import Connection, fetch_rows, fetch_value, open_connection
 from pgreel.errors import PgreelError
 
@@ -68,13 +68,9 @@ def load_file(
         return _load_guide(connection, path, name, options, progress)
     staged, source = stage(connection, path, options, progress)
     review = _review(connection, staged, source, options)
-    sizes = fetch_value(
-        connection,
-        """SELECT ARRAY(SELECT (options -> 'bytes')::bigint FROM reel_core.loads
-               WHERE source = %s AND options ? 'bytes')""",
-        name,
-    )
-    reading = _reading(options, review["choices"], fingerprint(path, set(sizes)))
+    # Only events would count twice if their file were read again in another way.
+    file = _identify(connection, path, name) if options.kind is Kind.EVENTS else {}
+    reading = _reading(options, review["choices"], file)
 
     # The stage is sorted when this statement commits, outside any function's settings.
     with connection.transaction():
@@ -109,11 +105,22 @@ def load_file(
     return LoadReport(load_id, **totals, first_refusals=refusals, **review)
 
 
+def _identify(connection: Connection, path: Path, name: str) -> dict[str, Any]:
+    # Undone loads count too: a copy under another name may have replaced one.
+    sizes = fetch_value(
+        connection,
+        """SELECT ARRAY(SELECT DISTINCT (options -> 'bytes')::bigint FROM reel_core.loads
+               WHERE kind = 'events' AND source = %s AND options ? 'bytes')""",
+        name,
+    )
+    return fingerprint(path, sizes)
+
+
 def _reading(options: LoadOptions, choices: list[str], file: dict[str, Any]) -> dict[str, Any]:
     """All that decides a load's records. It is kept for good, so it must hold no user's id."""
     reading = asdict(options) | file
     for name in "constants", "translations":
-        text = json.dumps([reading["sha256"], reading[name]], sort_keys=True)
+        text = json.dumps([file.get("sha256"), reading[name]], sort_keys=True)
         reading[name] = hashlib.sha256(text.encode()).hexdigest() if reading[name] else None
     return reading | {"choices": choices or None}
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeAlias
 
-from pgreel.batch.files.lines import Notes
-from pgreel.batch.records import Numbered, Unreadable
+from pgreel.batch.loaders.lines import Notes
+from pgreel.batch.loaders.records import Numbered, Unreadable
 
 Row: TypeAlias = tuple[int, list[str] | Unreadable, str]  # its number, cells and text
 

@@ -1,0 +1,1 @@
+"""Load files of events, items and guides, as people save them. The database judges the values."""
