@@ -5,8 +5,7 @@ import os
 from alembic import context
 
 from pgreel.database import locate
-from pgreel.install import migration_connection
-from pgreel.routines import apply_routines
+from pgreel.install import install_routines, migration_connection
 
 
 def is_upgrade() -> bool:
@@ -24,7 +23,7 @@ def migrate() -> None:
         context.configure(connection=connection, version_table_schema="reel_core")
         context.run_migrations()
         if upgrading:
-            apply_routines(driver)
+            install_routines(driver, force=context.config.attributes.get("force", False))
 
 
 migrate()

@@ -10,19 +10,20 @@ LANGUAGE sql STABLE AS $$
     FROM (VALUES
         ('serving', '{reel.recommend, reel.similar_items, reel.whats_on, reel.continue_watching,
             reel.home, reel.arm, reel.log_impressions, reel_core.answer, reel_core.log_answers,
-            reel_core.time_in, reel_core.key_scope, reel_core.schema_revision}'),
+            reel_core.time_in, reel_core.key_scope, reel_core.schema_revision,
+            reel_core.installed_routines}'),
         ('ingest', '{reel.record_events, reel.upsert_items, reel.load_guide, reel.upsert_channels,
             reel.withdraw_item, reel.restore_item, reel.set_household,
             reel.set_preferences, reel.set_consent,
             reel.dismiss, reel_core.record_json_events, reel_core.upsert_json_items,
             reel_core.load_json_guide, reel_core.upsert_json_channels, reel_core.key_scope,
-            reel_core.schema_revision}'),
+            reel_core.schema_revision, reel_core.installed_routines}'),
         ('privacy', '{reel.export_user, reel.forget_user, reel_core.key_scope,
-            reel_core.schema_revision}'),
+            reel_core.schema_revision, reel_core.installed_routines}'),
         ('pseudonymous', '{reel.empirical_recall, reel.funnel, reel.experiment_report}'),
         -- Only the owner has been granted the PL/Python functions.
         ('analysis', '{reel_core.key_scope, reel_core.schema_revision, reel_core.fast_path_obstacle,
-            reel_core.send_time_zone}'),
+            reel_core.send_time_zone, reel_core.installed_routines}'),
         ('administration', '{reel_core.try_fast_path}')
     ) AS listed (duty, routines)
 $$;
@@ -163,6 +164,3 @@ END
 $$;
 COMMENT ON FUNCTION reel.create_roles IS
     'Create a role without login for each duty, to grant to your own. Returns their names.';
-
-CREATE OR REPLACE FUNCTION reel_core.schema_revision() RETURNS text
-LANGUAGE sql STABLE AS $$ SELECT version_num::text FROM reel_core.alembic_version $$;

@@ -12,7 +12,6 @@ from pgreel.errors import PgreelError
 
 Connection: TypeAlias = psycopg.Connection[tuple[Any, ...]]
 
-SCHEMA_REVISION = "0003"
 EMBEDDED_DATABASE = "pgreel"
 DEMO = "demo"  # both the word after --db and the database's name
 # psycopg reads only these styles, and a command runs for as long as its work takes.
@@ -82,33 +81,6 @@ def open_connection(url: str, *, own_session: bool = True) -> Connection:
             [Jsonb(SESSION_SETTINGS)],
         )
     return connection
-
-
-def connect(target: Target, *, own_session: bool = True) -> Connection:
-    """Connect to a database in which this pgreel's schema is installed."""
-    connection = open_connection(target.url, own_session=own_session)
-    if fault := schema_fault(connection):
-        connection.close()
-        raise PgreelError(f"{target.label}: {fault}")
-    return connection
-
-
-def schema_fault(connection: Connection) -> str | None:
-    try:
-        found = fetch_value(connection, "SELECT reel_core.schema_revision()")
-    except psycopg.errors.InvalidSchemaName:
-        return "pgreel is not installed. Run `pgreel init`."
-    except psycopg.errors.UndefinedFunction:
-        found = ""
-    if found > SCHEMA_REVISION:
-        return (
-            f"a newer pgreel installed schema {found}; this one knows {SCHEMA_REVISION}. Use that."
-        )
-    return (
-        "the schema is older than this pgreel. Run `pgreel init`."
-        if found < SCHEMA_REVISION
-        else None
-    )
 
 
 def fetch_value(connection: Connection, query: str, *arguments: object) -> Any:

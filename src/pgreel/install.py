@@ -12,9 +12,10 @@ from alembic import command, op
 from alembic.config import Config
 from alembic.util import CommandError
 
-from pgreel.database import SCHEMA_REVISION, Connection, fetch_value, open_connection, schema_fault
+from pgreel.database import Connection, fetch_rows, fetch_value, open_connection
 from pgreel.errors import PgreelError
-from pgreel.routines import are_applied
+from pgreel.installation import PACKAGE_VERSION, SCHEMA_REVISION, InstalledRoutines, schema_fault
+from pgreel.routines import apply_routines, are_applied
 
 OLDEST_SERVER = 15_00_00
 INSTALL_LOCK = (1919247724, 0)  # the first number is reel_core.lock's
@@ -28,15 +29,16 @@ HOLDERS = """
         AND pid IS DISTINCT FROM pg_backend_pid()"""
 
 
-def install(url: str, tell: Callable[[str], None] = lambda _: None) -> None:
+def install(url: str, tell: Callable[[str], None] = lambda _: None, *, force: bool = False) -> None:
     """Readers queue behind a wait for an exclusive lock, so this gives way and tries again."""
     deadline, told = time.monotonic() + PATIENCE_SECONDS, None
     with open_connection(url) as watcher:
+        _version_to_record(watcher, force)  # a refusal need not wait for anybody
         while True:
             holders = [] if _is_current(watcher) else _lasting_holders(watcher)
             if not holders:
                 with suppress(psycopg.errors.LockNotAvailable, psycopg.errors.DeadlockDetected):
-                    return _upgrade(url)
+                    return _upgrade(url, force)
             blockers = f"the open transactions of the backends {holders}" if holders else "others"
             if time.monotonic() > deadline:
                 raise PgreelError(f"Nothing was changed, since {blockers} kept using pgreel.")
@@ -57,8 +59,30 @@ def _lasting_holders(connection: Connection) -> list[int]:
     return sorted(pid for pid, _ in holders)
 
 
-def _upgrade(url: str) -> None:
-    config = Config(attributes={"url": url})
+def _version_to_record(connection: Connection, force: bool) -> str:
+    """Refuses to replace newer routines. It reads the tables, as any routine may need mending."""
+    if (
+        force
+        or fetch_value(connection, "SELECT to_regclass('reel_core.alembic_version') IS NULL")
+        or fetch_value(connection, "TABLE reel_core.alembic_version") != SCHEMA_REVISION
+    ):
+        return PACKAGE_VERSION
+    query = """SELECT package_version, scripts_digest AS digest, replaced_digests
+               FROM reel_core.installation"""
+    for row in fetch_rows(connection, query):
+        if (installed := InstalledRoutines(**row)).are_newer():
+            if installed.are_ours():  # two releases with the same sql/
+                return installed.package_version
+            raise PgreelError(f"Nothing was changed, since {installed.describe_as_newer()}")
+    return PACKAGE_VERSION
+
+
+def install_routines(connection: Connection, *, force: bool) -> None:
+    apply_routines(connection, _version_to_record(connection, force))
+
+
+def _upgrade(url: str, force: bool) -> None:
+    config = Config(attributes={"url": url, "force": force})
     config.set_main_option(
         "script_location", str(files("pgreel") / "migrations").replace("%", "%%")
     )

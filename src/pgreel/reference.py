@@ -4,7 +4,8 @@ import os
 import re
 from collections.abc import Iterator
 
-from pgreel.database import Connection, connect, locate
+from pgreel.database import Connection, locate
+from pgreel.installation import connect
 
 HEAD = """# SQL reference
 

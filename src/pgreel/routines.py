@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
@@ -13,6 +14,10 @@ from pgreel.database import Connection, fetch_value
 PACKAGE_FOLDER = Path(str(files("pgreel")))
 SQL_FOLDER = PACKAGE_FOLDER / "sql"
 FAST_PATH_FOLDER = SQL_FOLDER / "models/kernels/plpython"
+LAYERS = (
+    "base", "store", "catalogue", "viewing", "policy", "models", "serve", "jobs", "reports",
+    "operate",
+)  # fmt: skip
 OWN_IMPORT = re.compile(r"^from pgreel\.([\w.]+) import (\([^)]*\)|.*)$", re.MULTILINE)
 # Changes when a routine or view is dropped, altered or restored from a dump. It locks none of them.
 OBJECTS_DIGEST = """
@@ -23,21 +28,24 @@ OBJECTS_DIGEST = """
         UNION ALL
         SELECT relnamespace, oid::text FROM pg_class WHERE relkind = 'v') AS objects (schema, made)
     WHERE schema::regnamespace::text IN ('reel', 'reel_core')"""
+RECORD = f"""
+    INSERT INTO reel_core.installation AS was (package_version, scripts_digest, objects_digest)
+    VALUES (%s, %s, ({OBJECTS_DIGEST}))
+    ON CONFLICT (only_row) DO UPDATE SET package_version = excluded.package_version,
+        scripts_digest = excluded.scripts_digest, objects_digest = excluded.objects_digest,
+        replaced_digests =
+            array_remove(was.replaced_digests || was.scripts_digest, excluded.scripts_digest)"""
 
 
-def apply_routines(connection: Connection) -> None:
+def apply_routines(connection: Connection, package_version: str) -> None:
     """Replacing a view waits for all who have read it, so nothing is replaced without need."""
     if not are_applied(connection):
         # Bodies are checked when they run, so routines need no order among themselves.
         connection.execute("SET LOCAL check_function_bodies = off")
         for script in _scripts():
-            connection.execute(script)
+            connection.execute(script.encode())
         connection.execute("CALL reel_core.rebuild_outdated()")
-        connection.execute("DELETE FROM reel_core.installation")
-        connection.execute(
-            f"INSERT INTO reel_core.installation SELECT true, %s, ({OBJECTS_DIGEST})",
-            [_scripts_digest()],
-        )
+    connection.execute(RECORD, [package_version, routines_digest()])
     apply_fast_path(connection)
 
 
@@ -47,31 +55,56 @@ def are_applied(connection: Connection) -> bool:
     query = f"""SELECT (scripts_digest, objects_digest) = (%s, ({OBJECTS_DIGEST}))
                     AND NOT EXISTS (SELECT FROM reel_core.rebuilds)
                 FROM reel_core.installation"""
-    return bool(fetch_value(connection, query, _scripts_digest()))
+    return bool(fetch_value(connection, query, routines_digest()))
 
 
-def _scripts() -> list[bytes]:
+@cache
+def routines_digest() -> str:
+    """Of all that sql/ installs, whether or not a server can take the fast path."""
+    return _digest([*_scripts(), *_fast_path_scripts()])
+
+
+def _digest(scripts: list[str]) -> str:
+    return hashlib.sha256("".join(scripts).encode()).hexdigest()
+
+
+@cache
+def _scripts() -> list[str]:
     paths = (path for path in SQL_FOLDER.rglob("*.sql") if path.parent != FAST_PATH_FOLDER)
-    return [path.read_bytes() for path in sorted(paths, key=_order)]
+    direct: list[str] = []
+    for_citus: list[str] = []
+    for path in sorted((path.relative_to(SQL_FOLDER) for path in paths), key=_order):
+        text = (SQL_FOLDER / path).read_text("utf-8")
+        (for_citus if "citus" in path.parts[1:-1] else direct).append(text)
+    return [_citus_procedure(for_citus), *direct]
 
 
-def _scripts_digest() -> str:
-    return hashlib.sha256(b"".join(_scripts())).hexdigest()
+def _order(script: Path) -> tuple[bool, bool, bool, int, tuple[str, ...]]:
+    """Routines, then views, then registrations, then privileges; each of those layer by layer."""
+    name, folder = script.name, script.parts[0]
+    # Other folders come first, since the layers' views read theirs.
+    layer = LAYERS.index(folder) if folder in LAYERS else -1
+    group = name == "privileges.sql", name == "register.sql", name.endswith(".view.sql")
+    return *group, layer, script.parts
 
 
-def _order(script: Path) -> tuple[bool, bool, bool, Path]:
-    """Routines, then views, then registrations, then privileges."""
-    name = script.name
-    return name == "privileges.sql", name == "register.sql", name.endswith(".view.sql"), script
+def _citus_procedure(scripts: list[str]) -> str:
+    """`CALL reel.distribute()` has no access to files, so a procedure holds them for it."""
+    body = "\n".join(["BEGIN", *scripts, "END"])
+    return f"""CREATE OR REPLACE PROCEDURE reel_core.apply_citus_files()
+        LANGUAGE plpgsql SET check_function_bodies = off AS $citus_files${body}$citus_files$"""
+
+
+@cache
+def _fast_path_scripts() -> list[str]:
+    paths = sorted(FAST_PATH_FOLDER.glob("*.sql"))
+    return [inline_modules(path.read_text("utf-8"), set()) for path in paths]
 
 
 def apply_fast_path(connection: Connection) -> None:
     """Install the PL/Python functions if a superuser runs this. Outdated ones always go."""
-    scripts = [
-        inline_modules(path.read_text("utf-8"), set())
-        for path in sorted(FAST_PATH_FOLDER.glob("*.sql"))
-    ]
-    fingerprint = hashlib.sha256("".join(scripts).encode()).hexdigest()
+    scripts = _fast_path_scripts()
+    fingerprint = _digest(scripts)
     installed = _python_functions(connection)
     if installed and all(comment == fingerprint for _, comment in installed):
         return

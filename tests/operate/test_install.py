@@ -74,8 +74,9 @@ def test_a_superuser_adds_the_fast_path_and_the_owner_stays_in_charge(hosted, fa
 
 def test_a_newer_schema_is_refused(reel, anonymous):
     reel.execute("UPDATE reel_core.alembic_version SET version_num = '9999'")
-    with pytest.raises(PgreelError, match="newer pgreel"):
-        install(reel.url)
+    for force in False, True:
+        with pytest.raises(PgreelError, match="newer pgreel"):
+            install(reel.url, force=force)
     for command in "status", "refresh", "serve", "worker":
         assert "newer pgreel" in pgreel(command, "--db", reel.url, check=False).stderr
     assert anonymous.get("/readyz").status_code == 503
@@ -140,6 +141,8 @@ def test_plpgsql_check_finds_no_fault(superuser, fast_path):
 
 
 def test_each_routine_is_defined_once():
-    text = "".join(path.read_text() for path in (CHECKOUT / "sql").rglob("*.sql"))
+    paths = (path.relative_to(CHECKOUT) for path in (CHECKOUT / "sql").rglob("*.sql"))
+    # A layer's citus folder overrides routines.
+    text = "".join((CHECKOUT / p).read_text() for p in paths if "citus" not in p.parts[2:])
     names = re.findall(r"CREATE (?:OR REPLACE )?(?:FUNCTION|PROCEDURE) ([\w.]+)", text)
     assert sorted(names) == sorted(set(names)) != []

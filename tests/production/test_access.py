@@ -120,6 +120,12 @@ def test_commands_need_only_their_duty_and_say_when_it_is_lacking(roles):
     assert "lacks the duty" in pgreel("evaluate", *database, check=False).stderr
 
 
+def test_each_duty_that_the_api_may_have_can_tell_that_it_is_ready(roles):
+    for duty in set(DUTIES) - {"pseudonymous"}:
+        for client in client_of(roles[duty].url):
+            assert client.get("/readyz").status_code == 200, duty
+
+
 def test_pseudonyms_join_up_and_give_no_id_away(reel, roles):
     analyst = roles["pseudonymous"]
     found = [

@@ -11,11 +11,11 @@ from support.guide import airing, load, stay
 from support.realtime import watch
 from support.reel import Reel, event, ids, pgreel, views
 
-from pgreel.database import SCHEMA_REVISION
 from pgreel.install import install
+from pgreel.installation import SCHEMA_REVISION
 
 # The last commit of each earlier schema.
-EARLIER = {"0001": "1ade29e", "0002": "a6315aa"}
+EARLIER = {"0001": "1ade29e", "0002": "a6315aa", "0003": "ff5532a"}
 OWN_VIEW = """CREATE VIEW mine AS SELECT user_id, r.item_id, r.score, r.reason, i.min_age
               FROM reel.ratings, reel.recommend(user_id) r
               JOIN reel.items i ON i.item_id = r.item_id ORDER BY 1, 2"""

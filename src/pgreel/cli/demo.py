@@ -13,8 +13,9 @@ from pgreel.cli.lists import show_screen
 from pgreel.cli.load import progress_bars
 from pgreel.cli.output import say, show_rows, tell
 from pgreel.cli.serve import DEFAULT_PORT, DEFAULT_WORKERS, run_server
-from pgreel.database import DEMO, Connection, connect, fetch_rows, fetch_value, locate
+from pgreel.database import DEMO, Connection, fetch_rows, fetch_value, locate
 from pgreel.embedded.server import EmbeddedServer, default_home
+from pgreel.installation import connect
 from pgreel.keys import Scope, create_key
 
 commands = typer.Typer()

@@ -9,7 +9,8 @@ import typer
 
 from pgreel.cli.output import tell
 from pgreel.cli.target import Database, find_target
-from pgreel.database import Target, connect, fetch_value, locate
+from pgreel.database import Target, fetch_value, locate
+from pgreel.installation import connect
 
 commands = typer.Typer()
 

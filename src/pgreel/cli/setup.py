@@ -10,22 +10,29 @@ from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 from pgreel.cli.output import AsJson, say, show_json, show_rows, tell
 from pgreel.cli.target import Database, find_target, reading, writing
-from pgreel.database import connect, fetch_rows, fetch_value
+from pgreel.database import fetch_rows, fetch_value
 from pgreel.embedded.binaries import find_binaries
 from pgreel.embedded.server import EmbeddedServer, default_home
+from pgreel.installation import connect, schema_fault
 from pgreel.uninstall import uninstall as remove_from_database
 
 commands = typer.Typer()
 
 
 @commands.command()
-def init(context: typer.Context, db: Database = None) -> None:
+def init(
+    context: typer.Context,
+    force: Annotated[
+        bool, typer.Option("--force", help="Replace a newer pgreel's routines, on the same schema.")
+    ] = False,
+    db: Database = None,
+) -> None:
     """Install or upgrade pgreel. With no database named, create the embedded one."""
     from pgreel.install import install
 
     target = find_target(context, db, create=True)
     tell(f"Writing to {target.label}")
-    install(target.url, tell)
+    install(target.url, tell, force=force)
     with connect(target) as connection:
         engine = fetch_value(connection, "SELECT detail FROM reel.health WHERE name = 'fast path'")
     say(f"pgreel is installed; {engine}.\nNext: pgreel load events FILE, then pgreel refresh.")
@@ -38,7 +45,9 @@ def uninstall(
     db: Database = None,
 ) -> None:
     """Remove pgreel, its data and its scheduled jobs from the database."""
-    with writing(context, db) as connection:
+    target = find_target(context, db)
+    tell(f"Writing to {target.label}")
+    with connect(target, check=schema_fault) as connection:
         if not yes:
             typer.confirm("Delete all its events, items and models for good?", abort=True, err=True)
         remove_from_database(connection)

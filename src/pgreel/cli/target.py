@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from pgreel.cli.output import tell
-from pgreel.database import Connection, Target, connect, locate
+from pgreel.database import Connection, Target, locate
+from pgreel.installation import connect
 
 Database = Annotated[
     str | None,

@@ -11,8 +11,9 @@ from pgreel.batch.driver import drive
 from pgreel.cli.output import describe_error, tell
 from pgreel.cli.runs import relay
 from pgreel.cli.target import Database, find_target
-from pgreel.database import Connection, Target, connect, fetch_value
+from pgreel.database import Connection, Target, fetch_value
 from pgreel.errors import PgreelError
+from pgreel.installation import connect, installation_fault
 
 commands = typer.Typer()
 
@@ -35,7 +36,7 @@ def worker(
             connection.add_notice_handler(relay)
             _tick(connection)
             return _take_jobs(connection)
-    # A wrong schema is an error. A server that does not answer may be restarting.
+    # Another release's installation is an error. A server that does not answer may be restarting.
     with suppress(psycopg.OperationalError):
         connect(target).close()
     # On connections of their own, so that no build holds a tick up.
@@ -64,7 +65,8 @@ def _repeat(target: Target, work: Callable[[Connection], None], period: float) -
         try:
             with connect(target) as connection:
                 connection.add_notice_handler(relay)
-                while True:
+                # After an upgrade, connecting again says what is wrong.
+                while not installation_fault(connection):
                     began = time.monotonic()
                     work(connection)
                     time.sleep(max(0, began + period - time.monotonic()))
