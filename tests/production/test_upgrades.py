@@ -20,12 +20,57 @@ OWN_VIEW = """CREATE VIEW mine AS SELECT user_id, r.item_id, r.score, r.reason, 
               FROM reel.ratings, reel.recommend(user_id) r
               JOIN reel.items i ON i.item_id = r.item_id ORDER BY 1, 2"""
 SHAPE = """
-    SELECT format('%s %s %s', attrelid::regclass, attname, atttypid::regtype)
-    FROM pg_attribute JOIN pg_class c ON c.oid = attrelid
-    WHERE relnamespace::regnamespace::text ~ '^reel' AND attnum > 0 AND NOT attisdropped
-    UNION ALL SELECT pg_get_functiondef(oid) FROM pg_proc
-    WHERE pronamespace::regnamespace::text ~ '^reel'
-    ORDER BY 1"""
+    WITH schemas AS (SELECT * FROM pg_namespace WHERE nspname ~ '^reel'),
+    relations AS (SELECT * FROM pg_class WHERE relnamespace IN (SELECT oid FROM schemas)),
+    routines AS (SELECT * FROM pg_proc WHERE pronamespace IN (SELECT oid FROM schemas)),
+    columns AS (
+        SELECT * FROM pg_attribute
+        WHERE attrelid IN (SELECT oid FROM relations) AND attnum > 0 AND NOT attisdropped),
+    guarded (name, kind, owner, acl) AS (
+        SELECT nspname::text, 'n', nspowner, nspacl FROM schemas
+        UNION ALL SELECT oid::regclass::text, CASE relkind WHEN 'S' THEN 's' ELSE 'r' END,
+            relowner, relacl FROM relations
+        UNION ALL SELECT oid::regprocedure::text, 'f', proowner, proacl FROM routines)
+    SELECT format('column %s.%s %s collation %s, not null %s, default %s %s', attrelid::regclass,
+        attname, format_type(atttypid, atttypmod), attcollation::regcollation, attnotnull,
+        pg_get_expr(adbin, adrelid), attidentity)
+    FROM columns LEFT JOIN pg_attrdef ON (adrelid, adnum) = (attrelid, attnum)
+    UNION ALL SELECT format('relation %s %s %s, replica identity %s, options %s', oid::regclass,
+        relkind, relpersistence, relreplident, ARRAY(SELECT unnest(reloptions) ORDER BY 1))
+    FROM relations
+    UNION ALL SELECT format('%s, replica identity %s', pg_get_indexdef(oid), indisreplident)
+    FROM relations JOIN pg_index ON indexrelid = oid
+    UNION ALL SELECT format('constraint %s on %s %s: %s', conname, conrelid::regclass,
+        contypid::regtype, pg_get_constraintdef(oid))
+    FROM pg_constraint WHERE connamespace IN (SELECT oid FROM schemas)
+    UNION ALL SELECT format('view %s: %s', oid::regclass, pg_get_viewdef(oid))
+    FROM relations WHERE relkind = 'v'
+    UNION ALL SELECT pg_get_functiondef(oid) FROM routines
+    UNION ALL SELECT format('grant %s on %s to %s %s', privilege_type, name,
+        CASE grantee WHEN owner THEN 'its owner' ELSE grantee::regrole::text END, is_grantable)
+    FROM guarded, aclexplode(coalesce(acl, acldefault(kind::"char", owner)))"""
+
+
+def shape(reel):
+    return {line for (line,) in reel.execute(SHAPE)}
+
+
+@pytest.fixture
+def give_duties(superuser, hosted_url):
+    """Gives each duty to a role of its own, in the database at hand."""
+    duties = superuser.value("SELECT reel_core.duties()")
+    for duty in duties:
+        superuser.execute(f"CREATE ROLE holds_{duty}")
+
+    def give(reel):
+        for duty in duties:
+            reel.execute("SELECT reel.set_duties(%s, %s)", [f"holds_{duty}", [duty]])
+
+    yield give
+    roles = ", ".join(f"holds_{duty}" for duty in duties)
+    with Reel(make_conninfo(superuser.url, dbname="hosted")) as other:
+        other.execute(f"DROP OWNED BY {roles}")
+    superuser.execute(f"DROP OWNED BY {roles}; DROP ROLE {roles}")
 
 
 def fill(reel):
@@ -53,15 +98,22 @@ def install_earlier(commit, url, tmp_path):
 
 @pytest.mark.one_node
 @pytest.mark.parametrize("commit", EARLIER.values(), ids=EARLIER)
-def test_a_database_of_an_earlier_commit_upgrades_whole(reel, hosted_url, tmp_path, commit):
+def test_a_database_of_an_earlier_commit_upgrades_whole(
+    reel, hosted_url, give_duties, tmp_path, commit
+):
     old = install_earlier(commit, hosted_url, tmp_path)
     with Reel(hosted_url) as upgraded:
         fill(upgraded)
+        if had_duties := commit != EARLIER["0001"]:
+            give_duties(upgraded)
         before = upgraded.rows("SELECT * FROM mine"), upgraded.ratings()
         assert "Run `pgreel init`" in pgreel("status", "--db", hosted_url, check=False).stderr
         install(hosted_url)
         assert (upgraded.rows("SELECT * FROM mine"), upgraded.ratings()) == before
-        assert upgraded.rows(SHAPE) == reel.rows(SHAPE)
+        give_duties(reel)
+        if not had_duties:
+            give_duties(upgraded)
+        assert shape(upgraded) == shape(reel)
         load(upgraded, airing("one", 20, 21, "News"))
         upgraded.refresh()
         assert len(upgraded.ratings()) == len(before[1]) + 1
