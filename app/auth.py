@@ -11,9 +11,8 @@ from pgreel.app.problems import documented
 from pgreel.keys import Scope, digest
 
 
-def scope_of(key: str | None) -> Scope | None:
-    scope = key and call("SELECT reel_core.key_scope(%s)", digest(key))
-    return Scope(scope) if scope else None
+def scope_of(key: str | None) -> str | None:
+    return call("SELECT reel_core.key_scope(%s)", digest(key)) if key else None
 
 
 def sent_key() -> str:
@@ -28,7 +27,7 @@ def admit(scope: str | None, needed: Scope) -> None:
             "Send a valid key as `Authorization: Bearer KEY`. `pgreel key create` makes one.",
             www_authenticate=WWWAuthenticate("bearer"),
         )
-    if not Scope(scope).allows(needed):
+    if scope not in needed.included_in():
         raise Forbidden(f"This needs a key with the scope {needed}; yours has {scope}.")
 
 

@@ -15,6 +15,7 @@ from pgreel.keys import Scope, digest
 
 api = guarded_blueprint("lists", Scope.READ)
 
+READING_SCOPES = Scope.READ.included_in()
 TIME = "reel_core.time_in(%s, 'at')"
 
 
@@ -85,8 +86,9 @@ def _answer(route: str, query: ListQuery) -> Response:
     model = context.pop("model", "auto")
     at, clock = ("%s", None) if query.at is None else (TIME, json.dumps({"at": query.at}))
     scope, body, note = read(
-        f"SELECT reel_core.answer(%s, %s, %s, %s, %s, %s, {at}, %s)",
-        *(digest(sent_key()), route, user_id, item_id, query.n, model, clock, json.dumps(context)),
+        f"SELECT reel_core.answer(%s, %s, %s, %s, %s, %s, %s, {at}, %s)",
+        *(digest(sent_key()), READING_SCOPES),
+        *(route, user_id, item_id, query.n, model, clock, json.dumps(context)),
     )
     admit(scope, Scope.READ)
     key = "rows" if route == "home" else "items"

@@ -7,4 +7,4 @@ down_revision = "0003"
 
 
 def upgrade() -> None:
-    run_migration_scripts(revision, "installation")
+    run_migration_scripts(revision, "installation", "scopes")

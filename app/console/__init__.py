@@ -36,7 +36,7 @@ def check_key() -> AnyResponse | None:
     sent = request.form.get("key") or request.args.get("key")
     bearer = request.authorization.token if request.authorization else None
     scope = scope_of(sent or bearer or request.cookies.get(COOKIE))
-    if not (scope and scope.allows(Scope.ANALYST)):
+    if scope not in Scope.ANALYST.included_in():
         return Response(render_template("login.html", refused=bool(sent)), 401)
     if not sent:
         return None

@@ -1,15 +1,15 @@
 -- A list for the API in one call, whose plans are kept: the key's scope, and if that may read, the
 -- list as JSON and the note to log beside it.
 CREATE OR REPLACE FUNCTION reel_core.answer(
-    key_digest bytea, route text, viewer text, item text, n integer, model text, at timestamptz,
-    context jsonb
+    key_digest bytea, reading_scopes text[], route text, viewer text, item text, n integer,
+    model text, at timestamptz, context jsonb
 ) RETURNS text[]
 LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan SET jit = off AS $$
 DECLARE
     scope constant text := reel_core.key_scope(key_digest);
     body json;
 BEGIN
-    IF (scope IN ('read', 'write', 'admin')) IS NOT TRUE THEN
+    IF (scope = ANY (reading_scopes)) IS NOT TRUE THEN
         RETURN ARRAY[scope, NULL, NULL];
     END IF;
     at := coalesce(at, now());

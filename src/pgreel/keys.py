@@ -15,8 +15,10 @@ class Scope(StrEnum):
     ANALYST = "analyst"
     ADMIN = "admin"
 
-    def allows(self, needed: "Scope") -> bool:
-        return self in (needed, Scope.ADMIN) or (self, needed) == (Scope.WRITE, Scope.READ)
+    def included_in(self) -> list[str]:
+        """The scopes of the keys that may do what needs this one."""
+        wider = {Scope.ADMIN, Scope.WRITE} if self is Scope.READ else {Scope.ADMIN}
+        return sorted(scope.value for scope in {self, *wider})
 
 
 def digest(key: str) -> bytes:

@@ -153,6 +153,16 @@ def test_a_key_is_scoped_hashed_and_revocable(reel, anonymous):
     detail(anonymous.get("/v1/similar?item_id=x", headers=headers), 401)
 
 
+def test_which_scopes_may_read_and_that_an_unknown_one_opens_nothing(reel, anonymous):
+    headers = {"Authorization": f"Bearer {create_key(reel.connection, 'box', Scope.READ)}"}
+    expected = {"read": 200, "write": 200, "admin": 200, "analyst": 403, "unknown": 403}
+    for scope, status in expected.items():
+        reel.execute("UPDATE reel_core.api_keys SET scope = %s", [scope])
+        assert anonymous.get("/v1/similar?item_id=x", headers=headers).status_code == status
+    detail(anonymous.post("/v1/events", json=[], headers=headers), 403)
+    assert anonymous.get("/console/", headers=headers).status_code == 401
+
+
 @pytest.mark.parametrize(
     ("query", "message"),
     [
