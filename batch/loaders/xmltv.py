@@ -1,6 +1,7 @@
 """XMLTV as a stream of airings. Nothing is fetched, and no entity expanded."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping
 from typing import IO, Any, TypeAlias
 
@@ -157,7 +158,8 @@ def _words(element: Element) -> str:
     pieces = [element.text or ""]
     for child in element:
         pieces += [child.text if child.tag is etree.Entity else "", child.tail or ""]
-    return " ".join("".join(pieces).split())
+    # Ids are made from titles and channels' names, so an accent must have one form.
+    return unicodedata.normalize("NFC", " ".join("".join(pieces).split()))
 
 
 def _preferred(parent: Element, tag: str, language: str) -> Element:

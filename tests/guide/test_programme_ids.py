@@ -1,4 +1,5 @@
 import itertools
+import unicodedata
 
 import pytest
 from support.guide import airing, load, programme, xmltv
@@ -17,6 +18,13 @@ def groups(reel, column):
                     ORDER BY channel_id, starts_at)
                 FROM reel.airings WHERE {column} IS NOT NULL GROUP BY {column}"""
     return {row[0] for row in reel.execute(query)}
+
+
+def test_decomposed_accents_give_the_same_ids(reel, tmp_path):
+    body = '<channel id="a"><display-name>Télé</display-name></channel>' + numbered("a", 1, "Café")
+    reel.load("guide", xmltv(tmp_path, unicodedata.normalize("NFD", body)))
+    assert reel.load("guide", xmltv(tmp_path, body)).unchanged == 1
+    assert reel.value("SELECT name FROM reel.channels") == "Télé"
 
 
 def test_both_halves_of_a_dd_progid_count(reel, tmp_path):
