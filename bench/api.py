@@ -95,7 +95,7 @@ def listing(model: str) -> str:
 
 
 def changed_profiles(connection: Connection) -> Iterator[Row]:
-    """The same users before and after one more view, which no tick has folded. Each request is a
+    """The same users before and after one more view, which no tick has taken. Each request is a
     transaction of its own, as the API's are."""
     users = sample_users(connection, 300)
 

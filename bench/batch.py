@@ -35,7 +35,7 @@ def loading(connection: Connection, events: Path) -> Iterator[Row]:
     own = timed(load_file, connection, events, LoadOptions(Kind.EVENTS))
     peak = memory.stop()
     connection.execute("CHECKPOINT")
-    yield Row("load and fold", own, "COPY", timed(peers.copy_in_file, connection, events), peak)
+    yield Row("load and rate", own, "COPY", timed(peers.copy_in_file, connection, events), peak)
 
 
 def item_knn(connection: Connection, url: str, rounds: int) -> Iterator[Row]:

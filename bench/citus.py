@@ -49,7 +49,7 @@ def _measure(url: str, events: Path) -> tuple[dict[str, float], dict[str, set[ob
 
 
 def _building(connection: Connection, url: str, events: Path) -> Iterator[tuple[str, float]]:
-    yield "load and fold", timed(load_file, connection, events, LoadOptions(Kind.EVENTS))
+    yield "load and rate", timed(load_file, connection, events, LoadOptions(Kind.EVENTS))
     describe_items(connection)
     connection.execute("VACUUM ANALYZE")
     for model in MODELS:

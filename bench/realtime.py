@@ -63,7 +63,7 @@ def upsert_pairs(connection: Connection, views: Log) -> float:
 
 
 def throughput(events: Path, peer: bool = True, freshness_rate: int = 2000) -> None:
-    """Events recorded and folded, beside bare pair upserts; then freshness under the worker."""
+    """Events recorded and ticked, beside bare pair upserts; then freshness under the worker."""
     plain = read_log(events)
     log = with_heavy_users(plain)
     lifetime = int(log[-1, 2] - log[0, 2]) // 2  # so the second half expires as fast as it adds
@@ -83,8 +83,8 @@ def throughput(events: Path, peer: bool = True, freshness_rate: int = 2000) -> N
                     seconds[2] += upsert_pairs(connection, batch)
                     peer_views += len(batch)
             rate = len(fifth) / seconds[:2].sum()
-            recording, folding = seconds[:2] / len(fifth) * 1e6
-            line = f"{rate:,.0f} events/s ({recording:.0f} µs to record, {folding:.0f} to fold)"
+            recording, ticking = seconds[:2] / len(fifth) * 1e6
+            line = f"{rate:,.0f} events/s ({recording:.0f} µs to record, {ticking:.0f} to tick)"
             if peer:
                 peer_rate = peer_views / seconds[2]
                 line += f"; bare upserts {peer_rate:,.0f} events/s; ratio {rate / peer_rate:.2f}"

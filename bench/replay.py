@@ -16,7 +16,7 @@ RIVALS = {
     "item_knn, nightly": LIST.format("item_knn"),
     "trending, nightly": LIST.format("trending"),
     "realtime's chart alone": """
-        SELECT bool_or(item_id = %s) FROM unnest(reel_core.pick_from_live_chart(
+        SELECT bool_or(item_id = %s) FROM unnest(reel_core.live_chart_pick(
             reel_core.open_gate(NULL, (reel_core.current_profile(%s)).item_keys,
                 to_timestamp(%s), '{}'), 10))
     """,

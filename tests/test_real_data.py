@@ -132,7 +132,7 @@ def test_cable_tvs_next_play_is_often_on_the_home_screen(reel, data):
             tally["by popular"] += series[item] in ids(reel.recommend(user, 30, "popular", at))
         known.add((user, series[item]))
         reel.record(play)
-        reel.fold()
+        reel.update_profiles()
     print(dict(tally))
     assert tally["next_episode"] > 0.25 * tally["known titles"]
     assert tally["discovered"] > tally["by popular"]

@@ -1,4 +1,4 @@
-"""An installation knows its routines, and each rule stands once."""
+"""Layers and registries; an installation knows its routines."""
 
 from pgreel.install import run_migration_scripts
 
@@ -7,4 +7,4 @@ down_revision = "0003"
 
 
 def upgrade() -> None:
-    run_migration_scripts(revision, "installation", "scopes")
+    run_migration_scripts(revision, "installation", "scopes", "names", "registries")

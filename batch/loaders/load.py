@@ -1,4 +1,4 @@
-"""Load one file: COPY it to a stage, have the database check and store it, then fold."""
+"""Load one file: COPY it to a stage, have the database check and store it, then rate."""
 
 import hashlib
 import json
@@ -22,7 +22,7 @@ from pgreel.database import Connection, fetch_rows, fetch_value, open_connection
 from pgreel.errors import PgreelError
 
 REFUSALS_SHOWN = 10
-FOLD_MEANWHILE_FROM = 40_000  # records; fewer are stored in two batches at most
+RATE_MEANWHILE_FROM = 40_000  # records; fewer are stored in two batches at most
 
 
 @dataclass(frozen=True)
@@ -83,11 +83,11 @@ def load_file(
             Jsonb(reading),
         )
     done = 0
-    with _folding_meanwhile(connection) if staged > FOLD_MEANWHILE_FROM else nullcontext():
+    with _rating_meanwhile(connection) if staged > RATE_MEANWHILE_FROM else nullcontext():
         while count := fetch_value(connection, "SELECT reel_core.continue_load(%s)", load_id):
             done += count
             progress("storing", done, staged)
-    fold(connection, progress)
+    update_profiles(connection, progress)
 
     (totals,) = fetch_rows(
         connection,
@@ -166,7 +166,7 @@ def _load_guide(
             name,
             options.timezone,
         )
-    fold(connection, progress)
+    update_profiles(connection, progress)
     receipt["first_refusals"] = receipt.pop("refusals")
     return GuideReport(**receipt, replaced=[], **review)
 
@@ -178,29 +178,29 @@ def _name_channels(connection: Connection, channels: list[Fields]) -> None:
 
 
 @contextmanager
-def _folding_meanwhile(connection: Connection) -> Iterator[None]:
+def _rating_meanwhile(connection: Connection) -> Iterator[None]:
     """Events are stored in order of user, so a second backend can rate those who are done."""
     stored = threading.Event()
     url = make_conninfo(connection.info.dsn, password=connection.info.password or None)
 
-    def keep_folding() -> None:
+    def keep_rating() -> None:
         with open_connection(url) as second:
             while not stored.wait(0.2):
-                fold(second)
+                update_profiles(second)
 
     with ThreadPoolExecutor(1) as pool:
-        pool.submit(keep_folding)  # what it fails at is still pending afterwards
+        pool.submit(keep_rating)  # what it fails at is still pending afterwards
         try:
             yield
         finally:
             stored.set()
 
 
-def fold(connection: Connection, progress: Progress = silently) -> None:
-    """Fold all that is pending into the stored ratings."""
+def update_profiles(connection: Connection, progress: Progress = silently) -> None:
+    """Turn all that is pending into stored ratings."""
     waiting = "SELECT count(*) FROM reel_core.pending WHERE user_id > %s"
     last_user, batches, total = None, 0, None
-    while last_user := fetch_value(connection, "SELECT reel_core.fold(%s)", last_user):
+    while last_user := fetch_value(connection, "SELECT reel_core.update_profiles(%s)", last_user):
         batches += 1
         total = total or 1 + -(-fetch_value(connection, waiting, last_user) // 2000)
         progress("rating", batches, max(total, batches))

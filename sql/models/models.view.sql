@@ -1,9 +1,10 @@
 CREATE OR REPLACE VIEW reel.models AS
 SELECT m.model, v.version, v.params, v.engine, v.as_of, v.published_at
 FROM reel_core.models m LEFT JOIN reel_core.versions v ON v.version = m.serving_version
-WHERE m.model <> 'realtime'
+WHERE learns_from <> 'ticks'
 UNION ALL
-SELECT 'realtime', NULL, built_with, 'sql', clock, ticked_at FROM reel_core.realtime_state();
+SELECT model, NULL, built_with, 'sql', clock, ticked_at
+FROM reel_core.models, reel_core.realtime_state() WHERE reel_core.is_realtime(model);
 
 COMMENT ON VIEW reel.models IS 'Each model, and the version of it that is serving';
 COMMENT ON COLUMN reel.models.model IS 'The name that reel.recommend takes';

@@ -1,26 +1,44 @@
--- A model is a folder whose register.sql calls register_model. Its steps write the tables that its
--- scorer reads: a chart, votes or vectors. For the step "factorise", it defines
--- <model>_matrix(version), and batch/factors has a function of its name.
---
--- A personal scorer, in scorers/, has a branch in score(), which gives one profile's candidates,
--- and one in support(), which finds the watched items behind one.
+-- A scorer turns a model's tables into candidates. Its routines are named after it:
+--   personal    <scorer>_score(fitted, profile, above) gives one profile's candidates
+--   the others  <scorer>_pick(fitted, gate, n) gives the same list to all, through the gate
+-- `supporters_in` is the table, neighbours or similar_lists, that has the watched items behind a
+-- candidate; without one, <scorer>_support(fitted, profile, candidate) gives them. One that
+-- `takes_floor` is quicker if told to leave out scores up to `above`. `engines` are those that have
+-- kernels to score many users at once.
+CREATE OR REPLACE FUNCTION reel_core.register_scorer(
+    scorer text, is_personal boolean, supporters_in text DEFAULT NULL,
+    takes_floor boolean DEFAULT false, engines text[] DEFAULT '{}'
+) RETURNS void LANGUAGE sql AS $$
+    INSERT INTO reel_core.scorers VALUES (scorer, is_personal, supporters_in, takes_floor, engines)
+$$;
+
+-- A model's `steps` write the tables that its scorer reads, and a personal one's similar_lists. For
+-- the step "factorise", it defines <model>_matrix(version), and batch/factors has a function of its
+-- name. Tuning tries its `variants`, and a quick one only the first few. It learns from ratings,
+-- dated ratings, content, other models, or ticks. One that learns from ticks has no versions, and
+-- defines <scorer>_similar(watched); its `request_params` can differ between an experiment's arms.
 CREATE OR REPLACE FUNCTION reel_core.register_model(
     model text, scorer text, steps text[], fallbacks text[], reason text,
-    variants jsonb, quick_variants integer
-) RETURNS void
-LANGUAGE sql AS $$
-    INSERT INTO reel_core.models (model, scorer, steps, fallbacks, reason, variants, quick_variants)
-    VALUES (model, scorer, steps, fallbacks, reason,
-        ARRAY(SELECT jsonb_array_elements(variants)), quick_variants)
+    variants jsonb DEFAULT '[]', quick_variants integer DEFAULT 0,
+    learns_from text DEFAULT 'ratings', request_params text[] DEFAULT '{}'
+) RETURNS void LANGUAGE sql AS $$
+    INSERT INTO reel_core.models (model, scorer, steps, fallbacks, reason, variants, quick_variants,
+        learns_from, request_params)
+    VALUES (model, scorer, steps, fallbacks, reason, ARRAY(SELECT jsonb_array_elements(variants)),
+        quick_variants, learns_from, request_params)
     ON CONFLICT (model) DO UPDATE SET
         scorer = excluded.scorer, steps = excluded.steps, fallbacks = excluded.fallbacks,
-        reason = excluded.reason, variants = excluded.variants,
-        quick_variants = excluded.quick_variants;
+        reason = excluded.reason, variants = excluded.variants, learns_from = excluded.learns_from,
+        quick_variants = excluded.quick_variants, request_params = excluded.request_params;
 
     SELECT reel_core.define_parameter(model, 'recency_half_life', 'interval', 'null',
         'A rating weighs half for each of these that it is older than the user''s newest')
-    WHERE scorer IN ('votes', 'vectors');
+    FROM reel_core.scorers s
+    WHERE s.scorer = register_model.scorer AND is_personal AND steps <> '{}';
 $$;
+
+CREATE OR REPLACE FUNCTION reel_core.model(name text) RETURNS reel_core.models
+LANGUAGE sql STABLE AS $$ SELECT * FROM reel_core.models WHERE model = name $$;
 
 CREATE OR REPLACE FUNCTION reel_core.check_models(wanted text[]) RETURNS void
 LANGUAGE plpgsql STABLE AS $$
@@ -40,48 +58,19 @@ END
 $$;
 
 CREATE OR REPLACE FUNCTION reel_core.needs_worker(name text) RETURNS boolean
+LANGUAGE sql STABLE AS $$ SELECT 'factorise' = ANY ((reel_core.model(name)).steps) $$;
+
+CREATE OR REPLACE FUNCTION reel_core.has_kernels(this_version integer, wanted text) RETURNS boolean
 LANGUAGE sql STABLE AS $$
-    SELECT 'factorise' = ANY (steps) FROM reel_core.models WHERE model = name
+    SELECT wanted = ANY (engines) FROM reel_core.scorers
+    WHERE scorer = (reel_core.model((reel_core.version(this_version)).model)).scorer
 $$;
 
-CREATE OR REPLACE FUNCTION reel_core.links(versions integer[]) RETURNS reel_core.link[]
-LANGUAGE plpgsql STABLE AS $$
-BEGIN
-    RETURN ARRAY(
-        SELECT (v.model, m.scorer, m.reason, v.version, coalesce(v.weights_of, v.version), v.params,
-            v.list_length, false)::reel_core.link
-        FROM unnest(versions) WITH ORDINALITY AS wanted (version, place)
-        JOIN reel_core.versions v USING (version) JOIN reel_core.models m USING (model)
-        ORDER BY place);
-END
-$$;
-
--- The serving versions of these models, in the given order, each once.
-CREATE OR REPLACE FUNCTION reel_core.serving_links(names text[]) RETURNS reel_core.link[]
-LANGUAGE plpgsql STABLE AS $$
-BEGIN
-    RETURN ARRAY(
-        SELECT (m.model, m.scorer, m.reason, v.version, v.version, v.params, v.list_length, true)
-            ::reel_core.link
-        FROM reel_core.models m,
-            LATERAL (SELECT * FROM reel_core.versions WHERE version = m.serving_version OFFSET 0) v
-        WHERE m.model = ANY (names) AND m.scorer IS NOT NULL
-        ORDER BY array_position(names, m.model));
-END
-$$;
-
--- The models that a request draws on, in order: a blend's heaviest first, then the fallbacks.
-CREATE OR REPLACE FUNCTION reel_core.chain_names(wanted text, weights jsonb) RETURNS text[]
-LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    names constant text[] := (SELECT model || fallbacks FROM reel_core.models WHERE model = wanted);
-BEGIN
-    IF names IS NULL THEN
-        PERFORM reel_core.check_models(ARRAY[wanted]);
-    ELSIF weights IS NULL THEN
-        RETURN names;
-    END IF;
-    RETURN ARRAY(
-        SELECT key FROM jsonb_each(weights) WHERE value > '0' ORDER BY value DESC, key) || names;
-END
+-- The routine for a step of a version's build: the store's own kernel where it has one. A study's
+-- sample is small, and needs none.
+CREATE OR REPLACE FUNCTION reel_core.step_routine(step text, this_version integer) RETURNS text
+LANGUAGE sql STABLE AS $$
+    SELECT coalesce(min(kernel), step)
+    FROM reel_core.version(this_version), concat(reel_core.store_engine(), '_', step) kernel
+    WHERE study_id IS NULL AND to_regproc('reel_core.' || quote_ident(kernel)) IS NOT NULL
 $$;

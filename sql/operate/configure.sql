@@ -1,26 +1,3 @@
--- Where null means "none", a word has to restore the default.
-CREATE OR REPLACE FUNCTION reel_core.restorer(parameter reel_core.parameters) RETURNS jsonb
-LANGUAGE sql IMMUTABLE AS $$
-    SELECT CASE WHEN parameter.kind IN ('lifetime', 'optional interval') THEN '"default"'
-        ELSE 'null' END::jsonb
-$$;
-
-CREATE OR REPLACE FUNCTION reel_core.check_params(model text, params jsonb) RETURNS void
-LANGUAGE plpgsql STABLE AS $$
-BEGIN
-    PERFORM reel_core.check_keys(
-        params, ARRAY(SELECT name FROM reel_core.parameters WHERE scope = model ORDER BY name),
-        'parameter');
-    PERFORM reel_core.reject(
-        format('%s must be %s, not %s', name, demand, reel_core.quoted(params ->> name)),
-        format('%s, as the whole value, restores the default.', reel_core.restorer(p)))
-    FROM (SELECT p, name FROM reel_core.parameters p
-          WHERE scope = model AND params -> name <> reel_core.restorer(p) ORDER BY name) given,
-        reel_core.parameter_demand(p, params -> name) demand
-    WHERE demand IS NOT NULL;
-END
-$$;
-
 CREATE OR REPLACE FUNCTION reel.configure(model text, params jsonb) RETURNS jsonb
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -41,10 +18,10 @@ BEGIN
     WHERE scope = model AND params ? name;
 
     IF reel_core.setting('language') <> language THEN
-        PERFORM reel_core.index_content(
-            ARRAY(SELECT item_key FROM reel_core.items i
-                WHERE (catalogued OR guide_only) AND i.language IS NULL));
-        PERFORM reel_core.fold_in_changes(NULL);
+        PERFORM reel_core.index_content(ARRAY(
+            SELECT item_key FROM reel_core.items i
+            WHERE (catalogued OR guide_only) AND i.language IS NULL));
+        PERFORM reel_core.announce('items', NULL::integer[]);
     END IF;
     IF reel_core.requires_opt_in() <> required_opt_in THEN
         PERFORM reel_core.queue_all_ratings();

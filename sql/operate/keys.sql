@@ -1,8 +1,7 @@
 -- Only a key's SHA-256 reaches the database, so no log or dump can hold the key.
 
 CREATE OR REPLACE FUNCTION reel_core.add_key(key_name text, key_scope text, digest bytea)
-RETURNS void
-LANGUAGE plpgsql AS $$
+RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     PERFORM reel_core.check_id('name', key_name);
     INSERT INTO reel_core.api_keys (name, scope, sha256) VALUES (key_name, key_scope, digest)
@@ -22,12 +21,5 @@ BEGIN
         PERFORM reel_core.reject(format('no key is named %s', reel_core.quoted(key_name)),
             '`pgreel key list` shows the names.');
     END IF;
-END
-$$;
-
-CREATE OR REPLACE FUNCTION reel_core.key_scope(digest bytea) RETURNS text
-LANGUAGE plpgsql STABLE AS $$
-BEGIN
-    RETURN (SELECT scope FROM reel_core.api_keys WHERE sha256 = digest);
 END
 $$;

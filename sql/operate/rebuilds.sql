@@ -1,4 +1,4 @@
--- Terms and tags whose case was folded in another way. Any such has a letter beyond ASCII.
+-- Terms and tags that were put in lower case in another way. Any such has a letter beyond ASCII.
 CREATE OR REPLACE PROCEDURE reel_core.rebuild_names()
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -6,7 +6,7 @@ DECLARE
 BEGIN
     PERFORM reel_core.index_content(array_agg(item_key)) FROM reel_core.item_terms
     WHERE terms::text ~ '[^ -~]' GROUP BY item_key / 2000;
-    UPDATE reel_core.rules SET tag = 'genre:' || reel_core.fold_case(given ->> 'genre')
+    UPDATE reel_core.rules SET tag = 'genre:' || reel_core.lower_case(given ->> 'genre')
     WHERE given ? 'genre';
     WITH taken AS (DELETE FROM reel_core.preferences WHERE term ~ '[^ -~]' RETURNING *)
     SELECT ARRAY(
@@ -36,6 +36,11 @@ BEGIN
         WHEN 'refusals' THEN
             UPDATE reel_core.refusals SET user_ids = reel_core.user_ids_in(record)
             WHERE kind = 'event';
+        WHEN 'views of shards' THEN  -- in use until the views were replaced
+            DROP VIEW IF EXISTS reel_core.current_profiles_on_shards;
+            DROP FUNCTION IF EXISTS reel_pseudonymous.events, reel_pseudonymous.ratings,
+                reel_pseudonymous.impressions, reel_pseudonymous.long_tail,
+                reel_pseudonymous.profile_lengths;
         END CASE;
     END LOOP;
 END

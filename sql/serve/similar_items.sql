@@ -1,36 +1,31 @@
 -- The models behind an item's list. Under auto, a clip gets realtime's.
-CREATE OR REPLACE FUNCTION reel_core.similar_chain(asked text, seed integer, gate reel_core.gate)
-RETURNS reel_core.link[]
-LANGUAGE plpgsql STABLE AS $$
+CREATE OR REPLACE FUNCTION reel_core.similar_sources(asked text, seed integer, gate reel_core.gate)
+RETURNS reel_core.fitted_model[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
     arm constant reel_core.arms := CASE asked WHEN 'auto' THEN gate.arm END;
     model constant text := CASE WHEN arm.arm_id IS NULL THEN asked ELSE arm.model END;
-    live reel_core.link[];
+    live reel_core.fitted_model[];
 BEGIN
-    IF model = 'realtime' OR (model = 'auto' AND EXISTS (SELECT FROM reel_core.live_items)
+    IF reel_core.is_realtime(model) OR (model = 'auto' AND EXISTS (SELECT FROM reel_core.live_items)
         AND (SELECT kind FROM reel_core.items WHERE item_key = seed)
             = ANY ((reel_core.realtime_state()).kinds))
     THEN
-        live := reel_core.realtime_links();
-        RETURN live[1] || reel_core.serving_links('{lsa}') || live[2]
-            || reel_core.serving_links(reel_core.chain_names(model, NULL));
+        live := reel_core.realtime_models();
+        RETURN live[1] || reel_core.content_models() || live[2]
+            || reel_core.serving_models(reel_core.source_names(model, NULL));
     END IF;
-    RETURN reel_core.chain_for_arm(
-        reel_core.serving_links(reel_core.chain_names(model, NULL)), arm);
+    RETURN reel_core.sources_for_arm(
+        reel_core.serving_models(reel_core.source_names(model, NULL)), arm);
 END
 $$;
 
--- See reel.recommend for STABLE and the settings.
 CREATE OR REPLACE FUNCTION reel.similar_items(
     item_id text, n integer DEFAULT 5, model text DEFAULT 'auto', at timestamptz DEFAULT now(),
     context jsonb DEFAULT '{}'
 ) RETURNS SETOF reel.recommendation
-LANGUAGE plpgsql STABLE ROWS 10
-SET plan_cache_mode = force_generic_plan
-SET enable_seqscan = off
-SET enable_bitmapscan = off
-SET jit = off
-AS $$
+LANGUAGE plpgsql STABLE ROWS 10 SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off
+SET jit = off AS $$
 DECLARE
     wanted constant text COLLATE "C" := item_id;
     -- No item has the key 0, so one that is not known yet gets the fallbacks.
@@ -50,7 +45,7 @@ BEGIN
     gate := reel_core.open_gate(viewer, profile.item_keys, at, context);
     gate.hidden := gate.hidden || seed;
     RETURN QUERY SELECT * FROM reel_core.list_rows(
-        NULL, reel_core.similar_chain(model, seed, gate) || NULL::reel_core.link,
+        NULL, reel_core.similar_sources(model, seed, gate) || NULL::reel_core.fitted_model,
         profile, seed, gate, n, false);
 END
 $$;

@@ -1,14 +1,13 @@
 -- What keeps an item out of a list, in words.
 CREATE OR REPLACE FUNCTION reel_core.objections_in_words(
     item reel_core.items, airing reel_core.airings, profile reel_core.profiles, gate reel_core.gate
-) RETURNS text[]
-LANGUAGE sql STABLE AS $$
+) RETURNS text[] LANGUAGE sql STABLE AS $$
     SELECT array_remove(ARRAY[
         CASE WHEN t.title_key <> t.item_key
             THEN format('its series_id leads round in a circle, or through more than %s levels',
                 reel_core.deepest_level())
             WHEN o.is_withdrawn THEN 'it is withdrawn' END,
-        CASE WHEN rating < 2.5 THEN 'the user dislikes it'
+        CASE WHEN reel_core.is_disliked(rating) THEN 'the user dislikes it'
             WHEN rating IS NOT NULL AND NOT is_live THEN 'the user has watched or rated it'
             WHEN t.item_key = ANY (gate.hidden) THEN 'the context excludes it' END,
         CASE WHEN is_live THEN NULL
@@ -40,20 +39,19 @@ $$;
 -- The liked title that adds most to a tile, whether or not a reason may name it.
 CREATE OR REPLACE FUNCTION reel_core.main_supporter(
     source text, candidate integer, profile reel_core.profiles, gate reel_core.gate
-) RETURNS text
-LANGUAGE sql STABLE AS $$
+) RETURNS text LANGUAGE sql STABLE AS $$
     SELECT coalesce(i.title, i.item_id)
-    FROM unnest(reel_core.chain_for_arm(reel_core.serving_links(ARRAY[source]), gate.arm)) link,
-        reel_core.support(link, profile, candidate) s JOIN reel_core.items i USING (item_key)
-    WHERE link.model = source AND profile.ratings[array_position(profile.item_keys, item_key)] >= 3
+    FROM unnest(reel_core.sources_for_arm(reel_core.serving_models(ARRAY[source]), gate.arm)) m,
+        reel_core.support(m, profile, candidate) s JOIN reel_core.items i USING (item_key)
+    WHERE m.model = source
+        AND reel_core.is_liked(profile.ratings[array_position(profile.item_keys, item_key)])
     ORDER BY s.weight DESC, i.item_id LIMIT 1
 $$;
 
 CREATE OR REPLACE FUNCTION reel.why(
     user_id text, item_id text, n integer DEFAULT 5, model text DEFAULT 'auto',
     at timestamptz DEFAULT now(), context jsonb DEFAULT '{}'
-) RETURNS reel.verdict
-LANGUAGE plpgsql STABLE AS $$
+) RETURNS reel.verdict LANGUAGE plpgsql STABLE AS $$
 DECLARE
     viewer constant text COLLATE "C" := user_id;
     item reel_core.items := (SELECT i FROM reel_core.items i WHERE i.item_id = why.item_id);
@@ -99,7 +97,7 @@ BEGIN
         END IF;
     ELSIF is_live THEN
         SELECT CASE WHEN objected = '{}' AND reel_core.has_finished(
-                viewer, reel_core.unfolded_live_views(viewer), a)
+                viewer, reel_core.pending_live_views(viewer), a)
             THEN '{the user has seen it to the end}' ELSE objected END
         INTO causes
         FROM reel_core.time_window(at, context) w, reel_core.airings_in(w.since, w.until) a

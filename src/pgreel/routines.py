@@ -79,13 +79,12 @@ def _scripts() -> list[str]:
     return [_citus_procedure(for_citus), *direct]
 
 
-def _order(script: Path) -> tuple[bool, bool, bool, int, tuple[str, ...]]:
-    """Routines, then views, then registrations, then privileges; each of those layer by layer."""
+def _order(script: Path) -> tuple[bool, bool, bool, int, int, tuple[str, ...]]:
+    """Routines, then views, then registrations, then privileges; each of those layer by layer,
+    and a folder's own files before those of its folders."""
     name, folder = script.name, script.parts[0]
-    # Other folders come first, since the layers' views read theirs.
-    layer = LAYERS.index(folder) if folder in LAYERS else -1
     group = name == "privileges.sql", name == "register.sql", name.endswith(".view.sql")
-    return *group, layer, script.parts
+    return *group, LAYERS.index(folder), len(script.parts), script.parts
 
 
 def _citus_procedure(scripts: list[str]) -> str:

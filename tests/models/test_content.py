@@ -80,18 +80,18 @@ def test_lsa_equals_the_dense_oracle(built, engine):
         assert_close(built.similar(item, 100, "lsa"), expected.similar(item), "lsa")
 
 
-def test_a_new_item_is_folded_in_at_once(built):
+def test_a_new_item_is_added_later_at_once(built):
     built.build("lsa")
     expected = oracle.Lsa(terms(built), built.configure("lsa"))
     built.upsert(random_catalogue(1)[0] | {"item_id": "remake", "directors": "Unheard Of"})
-    expected.fold_in("remake", terms(built)["remake"])
+    expected.project_item("remake", terms(built)["remake"])
     for item in "remake", "i0":
         assert_close(built.similar(item, 100, "lsa"), expected.similar(item), "lsa")
     best = expected.recommend(profile(random_ratings(1), "u1"))
     assert_close(built.recommend("u1", 100, "lsa"), best, "lsa")
 
 
-def test_stated_preferences_fold_in_like_an_item(built):
+def test_stated_preferences_count_like_an_item(built):
     built.build("lsa")
     expected = oracle.Lsa(terms(built), built.configure("lsa"))
     stated = [("actor", "actor 3"), ("genre", "kids")]
@@ -137,7 +137,7 @@ def test_a_new_release_keeps_its_chance_after_the_next_build(reel):
     assert "sequel" in ids(reel.recommend("fan", 3, at="now"))
     reel.record(*views({f"viewer{n}": "sequel" for n in range(9)}))
     reel.build()
-    assert reel.count(f"reel_core.new_item_links WHERE version = {reel.version('lsa')}") == 0
+    assert reel.count(f"reel_core.new_item_neighbours WHERE version = {reel.version('lsa')}") == 0
 
 
 @pytest.mark.parametrize(
@@ -152,7 +152,7 @@ def test_preferences_match_in_any_script_and_case(reel, field, name):
         ]
 
 
-def test_items_that_arrive_during_a_build_or_before_a_rollback_are_folded_in(built):
+def test_items_that_arrive_during_a_build_or_before_a_rollback_are_added_later(built):
     built.build("lsa")
     built.refresh("lsa")
     run_id = built.value("SELECT reel_core.take_job()")

@@ -63,7 +63,7 @@ def test_a_changed_profile_is_scored_by_the_frozen_model(reel, engine):
         )
         expected = oracle.recommend(profile(ratings, user) | changes)[:5]
         assert_same(reel.recommend(user, model="item_knn"), expected)
-        reel.fold()
+        reel.update_profiles()
         assert_same(reel.recommend(user, model="item_knn"), expected)
 
 

@@ -1,4 +1,3 @@
-import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -140,9 +139,11 @@ def test_plpgsql_check_finds_no_fault(superuser, fast_path):
     assert not faults, "\n".join(map(str, faults))
 
 
-def test_each_routine_is_defined_once():
-    paths = (path.relative_to(CHECKOUT) for path in (CHECKOUT / "sql").rglob("*.sql"))
-    # A layer's citus folder overrides routines.
-    text = "".join((CHECKOUT / p).read_text() for p in paths if "citus" not in p.parts[2:])
-    names = re.findall(r"CREATE (?:OR REPLACE )?(?:FUNCTION|PROCEDURE) ([\w.]+)", text)
-    assert sorted(names) == sorted(set(names)) != []
+def test_the_routines_that_run_as_the_owner_are_the_entry_points(reel):
+    definers = f"""SELECT oid::regproc::text FROM pg_proc WHERE pronamespace IN {OURS} AND prosecdef
+                       AND 'search_path=pg_catalog, pg_temp' = ANY (proconfig) ORDER BY 1"""
+    entry_points = "SELECT DISTINCT routine::text FROM reel_core.entry_points() ORDER BY 1"
+    assert reel.execute(definers).fetchall() == reel.execute(entry_points).fetchall()
+    assert reel.count(f"pg_proc WHERE pronamespace IN {OURS} AND prosecdef") == len(
+        reel.rows(entry_points)
+    )

@@ -10,11 +10,8 @@ from pgreel.install import install
 from pgreel.installation import PACKAGE_VERSION
 
 NEUTRAL = "SELECT reel_core.neutral_rating()"
-(SCALE,) = (CHECKOUT / "sql").rglob("scale.sql")
-ONE_ROUTINE = {
-    SCALE.relative_to(CHECKOUT): """CREATE OR REPLACE FUNCTION reel_core.neutral_rating()
-        RETURNS float8 LANGUAGE sql IMMUTABLE AS 'SELECT 3::float8';"""
-}
+SCALE = "sql/base/rating_scale.sql"
+ONE_ROUTINE = {SCALE: (CHECKOUT / SCALE).read_text().replace("2.5::", "3::")}
 
 
 def refusal(reel, *command, **build):

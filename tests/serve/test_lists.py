@@ -40,7 +40,7 @@ def test_an_unchanged_profile_is_served_from_the_top_n_table(built):
     built.execute("UPDATE reel_core.top_lists SET scores = '{99}' WHERE user_id = '5'")
     assert built.recommend("5")[0]["score"] == 99
     built.record(event("5", "gore", seconds=3))
-    built.fold()
+    built.update_profiles()
     assert built.recommend("5")[0]["score"] == 99
 
 

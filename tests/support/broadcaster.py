@@ -45,7 +45,7 @@ def build(reel, at=None):
 
 
 def move_on(reel):
-    """Leaves something of each kind unfolded."""
+    """Leaves something of each kind pending."""
     reel.forget("u4")
     reel.record(event("u5", "i7"), event("newcomer", "i7"), stay("u7", "one", 21, 50))
     reel.upsert({"item_id": "i1", "runtime_minutes": 12})

@@ -157,7 +157,7 @@ class Lsa(Linear):
         weights = np.array([self.params[f"{field}_weight"] for field, _ in self.vocabulary])
         return weights * np.where(in_synopsis, tf_idf / (np.linalg.norm(tf_idf) or 1), present)
 
-    def fold_in(self, item, counts):
+    def project_item(self, item, counts):
         self.items.append(item)
         self.vectors = np.vstack([self.vectors, self.column(counts) @ self.u])
 

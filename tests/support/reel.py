@@ -7,7 +7,7 @@ import time
 from psycopg.types.json import Jsonb
 
 from pgreel.batch.driver import drive
-from pgreel.batch.loaders.load import fold, load_file
+from pgreel.batch.loaders.load import load_file, update_profiles
 from pgreel.batch.loaders.options import Kind, LoadOptions
 from pgreel.database import fetch_rows, fetch_value, open_connection
 
@@ -85,8 +85,8 @@ class Reel:
     def undo(self, report):
         return self.value("SELECT reel.undo_load(%s)", report.load_id)
 
-    def fold(self):
-        fold(self.connection)
+    def update_profiles(self):
+        update_profiles(self.connection)
 
     def tick(self, at=None):
         self.execute("CALL reel.tick(coalesce(to_timestamp(%s::float8), now()))", [at])

@@ -1,8 +1,7 @@
 -- How much of a list should come from realtime: the share of its kinds among those asked for, else
 -- among the user's ten newest ratings that have not expired, else among the ten trending titles.
 CREATE OR REPLACE FUNCTION reel_core.clip_share(profile reel_core.profiles, gate reel_core.gate)
-RETURNS float8
-LANGUAGE plpgsql STABLE AS $$
+RETURNS float8 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     covered constant text[] := gate.fading_kinds;
     sample integer[];
@@ -27,25 +26,5 @@ BEGIN
         SELECT coalesce(avg((
             (SELECT kind FROM reel_core.items WHERE item_key = key) = ANY (covered))::integer), 1)
         FROM unnest(sample) key);
-END
-$$;
-
--- Two blends as one, in which the second's best has `share` of the say.
-CREATE OR REPLACE FUNCTION reel_core.mix_parts(
-    first reel_core.part[], second reel_core.part[], share float8
-) RETURNS reel_core.part[]
-LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    first_best constant float8 :=
-        (SELECT max(score) FROM unnest((reel_core.blend(first)).scores) score);
-    second_best constant float8 :=
-        (SELECT max(score) FROM unnest((reel_core.blend(second)).scores) score);
-BEGIN
-    RETURN ARRAY(
-        SELECT (source, weight * (1 - share) / first_best, item_keys, scores)::reel_core.part
-        FROM unnest(first) WHERE first_best > 0
-        UNION ALL
-        SELECT (source, weight * share / second_best, item_keys, scores)::reel_core.part
-        FROM unnest(second) WHERE second_best > 0);
 END
 $$;

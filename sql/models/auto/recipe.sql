@@ -2,9 +2,8 @@
 CREATE OR REPLACE FUNCTION reel_core.serving_recipe() RETURNS reel_core.recipes
 LANGUAGE sql STABLE AS $$
     SELECT r.* FROM reel_core.models m
-    JOIN reel_core.versions v ON v.version = m.serving_version JOIN reel_core.recipes r
-        USING (recipe_id)
-    WHERE m.model = 'auto'
+    JOIN reel_core.versions v ON v.version = m.serving_version
+    JOIN reel_core.recipes r USING (recipe_id) WHERE m.model = 'auto'
 $$;
 
 -- The parameters of the serving blend.
@@ -26,22 +25,19 @@ LANGUAGE sql STABLE AS $$
         WHERE value > '0' AND reel_core.needs_worker(key))
 $$;
 
-CREATE OR REPLACE FUNCTION reel_core.has_content() RETURNS boolean
-LANGUAGE sql STABLE AS $$ SELECT EXISTS (SELECT FROM reel_core.item_terms WHERE terms <> '{}') $$;
-
--- What to build: the wanted models and all that they draw on. lsa is a fallback only where it can
--- be built.
+-- What to build: the wanted models and all that they draw on. A content model is a fallback only
+-- where it can be built.
 CREATE OR REPLACE FUNCTION reel_core.needed_models(wanted text[], tuned jsonb) RETURNS text[]
 LANGUAGE sql STABLE AS $$
     SELECT ARRAY(
-        SELECT DISTINCT name
-        FROM unnest(wanted || CASE WHEN 'auto' = ANY (wanted)
-            THEN reel_core.models_of_arms() END) model,
-            LATERAL (SELECT CASE model WHEN 'auto'
-                THEN reel_core.params('auto', tuned) -> 'weights' END
-                AS weights) blend,
-            unnest(reel_core.chain_names(model, weights)) name
-        WHERE name <> 'realtime' AND (name <> 'lsa' OR name = model OR weights ? name
-            OR (reel_core.has_content() AND reel_core.setting('worker')::boolean))
-        ORDER BY name)
+        SELECT DISTINCT m.model
+        FROM unnest(wanted || CASE WHEN 'auto' = ANY (wanted) THEN reel_core.models_of_arms() END)
+                asked,
+            LATERAL (SELECT CASE asked WHEN 'auto'
+                THEN reel_core.params('auto', tuned) -> 'weights' END AS weights) blend,
+            reel_core.models m
+        WHERE m.model = ANY (reel_core.source_names(asked, weights)) AND learns_from <> 'ticks'
+            AND (learns_from <> 'content' OR m.model = asked OR weights ? m.model
+                OR (reel_core.has_content() AND reel_core.setting('worker')::boolean))
+        ORDER BY m.model)
 $$;

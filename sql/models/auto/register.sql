@@ -1,5 +1,5 @@
 SELECT reel_core.register_model(
-    'auto', NULL, '{}', '{item_knn, lsa, trending, popular}', '', '[]', 0);
+    'auto', NULL, '{}', '{item_knn, lsa, trending, popular}', '', learns_from => 'models');
 SELECT reel_core.define_parameter('auto', 'weights', 'weights', '{"item_knn": 1}',
     'The models to blend, and the weight of each one''s best candidate');
 SELECT reel_core.define_parameter('auto', 'slot_weight', 'number', '3',

@@ -1,6 +1,6 @@
 SELECT reel_core.register_model('ease', 'votes', '{factorise}', '{item_knn, trending, popular}',
-    'Watched by viewers with similar taste',
-    '[{}, {"lambda": 600}, {"lambda": 40}, {"lambda": 2500}]', 2);
+    'Watched by viewers with similar taste', quick_variants => 2,
+    variants => '[{}, {"lambda": 600}, {"lambda": 40}, {"lambda": 2500}]');
 SELECT reel_core.define_parameter('ease', 'lambda', 'number', '150',
     'Regularisation; more viewers want more', 1, 100000000);
 SELECT reel_core.define_parameter('ease', 'k', 'integer', '200',

@@ -1,35 +1,15 @@
 -- The SQL path takes one item at a time, so it never holds more than one row of the matrix.
 
--- reel_baskets has each user's items; reel_audiences has each item's users, and so c_ii.
-CREATE OR REPLACE PROCEDURE reel_core.index_audiences(this_version integer)
-LANGUAGE plpgsql AS $$
-DECLARE
-    build constant reel_core.versions := reel_core.version(this_version);
-BEGIN
-    INSERT INTO pg_temp.reel_baskets SELECT item_keys FROM reel_core.baskets_of(build);
-
-    -- By row address and in its order, the baskets are read without an index, front to back.
-    INSERT INTO pg_temp.reel_audiences
-    SELECT item_key, item_id, cardinality(baskets), baskets
-    FROM (
-        SELECT item_key, array_agg(basket) AS baskets
-        FROM (SELECT ctid AS basket, unnest(item_keys) AS item_key FROM pg_temp.reel_baskets) b
-        GROUP BY item_key) a
-    JOIN reel_core.items USING (item_key);
-END
-$$;
-
--- Eq. 8: c_ij with each higher key, for the item whose audience these baskets are. Without any,
--- they lie on the workers.
+-- Eq. 8: c_ij with each higher key, for the item whose audience these baskets are. Without any, a
+-- kernel has left them in the store.
 CREATE OR REPLACE FUNCTION reel_core.count_coviews(item integer, audience tid[])
-RETURNS TABLE (item_key integer, coviews bigint)
-LANGUAGE sql STABLE AS $$
+RETURNS TABLE (item_key integer, coviews bigint) LANGUAGE sql STABLE AS $$
     SELECT other, count(*)
     FROM (SELECT unnest(item_keys[width_bucket(item, item_keys) + 1:]) AS other
           FROM pg_temp.reel_baskets WHERE ctid = ANY (audience)) b
     GROUP BY other
     UNION ALL
-    SELECT * FROM reel_core.count_on_shards(ARRAY[item], item) WHERE audience IS NULL
+    SELECT * FROM reel_core.count_stored_baskets(ARRAY[item], item) WHERE audience IS NULL
 $$;
 
 -- Eq. 9: d_ij = c_ij / (c_ii^beta * c_jj^gamma + shrink), given the two powers. Ranking the rounded
@@ -79,13 +59,12 @@ BEGIN
                     AS outward
             FROM reel_core.count_coviews(key, audience)
         ), inward_kth AS (
-            SELECT coalesce((SELECT inward FROM pairs ORDER BY 1 DESC OFFSET k - 1 LIMIT 1),
-                0) AS least_in
+            SELECT coalesce(min(inward), 0) AS least_in
+            FROM (SELECT inward FROM pairs ORDER BY 1 DESC OFFSET k - 1 LIMIT 1) kth
         ), floors AS MATERIALIZED (
-            SELECT least_in, CASE WHEN beta = gamma THEN least_in ELSE
-                coalesce((SELECT outward FROM pairs ORDER BY 1 DESC OFFSET k - 1 LIMIT 1),
-                    0) END AS least_out
-            FROM (TABLE inward_kth OFFSET 0) kth
+            SELECT least_in, CASE WHEN beta = gamma THEN least_in ELSE coalesce(
+                (SELECT outward FROM pairs ORDER BY 1 DESC OFFSET k - 1 LIMIT 1), 0
+            ) END AS least_out FROM inward_kth
         ), kept AS (
             INSERT INTO pg_temp.reel_pairs (item_key, other, inward, outward)
             SELECT key, other, inward, outward FROM pairs
@@ -156,14 +135,4 @@ BEGIN
     SELECT this_version, item_key, candidates, outwards FROM best WHERE candidates IS NOT NULL;
     DROP TABLE pg_temp.reel_pairs;
 END
-$$;
-
-CREATE OR REPLACE PROCEDURE reel_core.transpose_neighbours(this_version integer)
-LANGUAGE sql AS $$
-    INSERT INTO reel_core.votes (version, item_key, item_keys, scores)
-    SELECT this_version, watched, array_agg(candidate), array_agg(weight)
-    FROM (
-        SELECT item_key AS candidate, unnest(item_keys) AS watched, unnest(scores) AS weight
-        FROM reel_core.neighbours WHERE version = this_version) weights
-    GROUP BY watched
 $$;

@@ -1,7 +1,7 @@
 SELECT reel_core.register_model('item_knn', 'votes', '{item_knn_build}', '{trending, popular}',
-    'Watched by viewers with similar taste',
-    '[{}, {"beta": 0.7, "gamma": 0.3}, {"k": 300, "shrink": 50}, {"k": 10}, {"k": 50}, {"k": 200}]',
-    3);
+    'Watched by viewers with similar taste', quick_variants => 3,
+    variants => '[{}, {"beta": 0.7, "gamma": 0.3}, {"k": 300, "shrink": 50},
+        {"k": 10}, {"k": 50}, {"k": 200}]');
 SELECT reel_core.define_parameter('item_knn', 'k', 'integer', '100',
     'Neighbours that each item keeps', 1, 100000);
 SELECT reel_core.define_parameter('item_knn', 'beta', 'number', '0.5',

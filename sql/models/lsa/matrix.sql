@@ -3,12 +3,8 @@
 CREATE OR REPLACE FUNCTION reel_core.content_column(
     this_version integer, terms text[], counts integer[], synopsis_weight float8,
     OUT term_keys integer[], OUT weights real[]
-)
-LANGUAGE plpgsql STABLE
-SET plan_cache_mode = force_generic_plan
-SET enable_seqscan = off
-SET jit = off
-AS $$
+) LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan SET enable_seqscan = off
+SET jit = off AS $$
 BEGIN
     SELECT coalesce(array_agg(term_key), '{}'), coalesce(array_agg((CASE WHEN in_synopsis
         THEN synopsis_weight * tf_idf / length ELSE weight END)::real), '{}')
@@ -20,8 +16,8 @@ BEGIN
                 t.term LIKE 'synopsis:%' AS in_synopsis
             FROM (SELECT unnest(terms) AS term, unnest(counts) AS count) t,
                 LATERAL (SELECT term_key, weight FROM reel_core.vocabulary
-                         WHERE version = this_version
-                             AND term = t.term OFFSET 0) v) known) measured;
+                         WHERE version = this_version AND term = t.term OFFSET 0) v) known
+    ) measured;
 END
 $$;
 
@@ -72,8 +68,7 @@ $$;
 
 -- W transposed: a row for each item.
 CREATE OR REPLACE FUNCTION reel_core.lsa_matrix(this_version integer)
-RETURNS TABLE (row_key integer, columns integer[], entries real[])
-LANGUAGE sql STABLE AS $$
+RETURNS TABLE (row_key integer, columns integer[], entries real[]) LANGUAGE sql STABLE AS $$
     SELECT item_key, term_keys, weights
     FROM reel_core.content_columns JOIN reel_core.items USING (item_key)
     WHERE version = this_version ORDER BY item_id

@@ -8,15 +8,16 @@ BEGIN
     FROM (
         SELECT key
         FROM (SELECT unnest(item_keys) AS key, unnest(ratings) AS rating FROM reel_core.profiles) r
-        WHERE key = ANY (titles) AND rating >= 3 GROUP BY key HAVING count(*) >= 10) watched;
+        WHERE key = ANY (titles) AND reel_core.is_liked(rating)
+        GROUP BY key HAVING count(*) >= 10) watched;
     RETURN ARRAY(SELECT unnest(titles) EXCEPT SELECT unnest(found_by_viewers));
 END
 $$;
 
--- A step that links to the titles that came in the last 30 days and have hardly been watched.
-CREATE OR REPLACE FUNCTION reel_core.lsa_link_new_items(this_version integer, resume_after text)
-RETURNS text
-LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan SET jit = off AS $$
+-- A step that notes the neighbours of the titles that came in the last 30 days and have hardly been
+-- watched.
+CREATE OR REPLACE FUNCTION reel_core.lsa_find_new_items(this_version integer, resume_after text)
+RETURNS text LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan SET jit = off AS $$
 DECLARE
     build constant reel_core.versions := reel_core.version(this_version);
     settled constant timestamptz := reel_core.catalogue_settled_at();
@@ -26,31 +27,19 @@ DECLARE
             AND reel_core.arrival(available_from, created_at, settled)
                 > build.as_of - interval '30 days'));
 BEGIN
-    INSERT INTO reel_core.new_item_links (version, item_key, new_key, score)
+    INSERT INTO reel_core.new_item_neighbours (version, item_key, new_key, score)
     SELECT this_version, unnest(s.item_keys), s.item_key, unnest(s.scores)
     FROM reel_core.similar_lists s WHERE s.version = this_version AND s.item_key = ANY (new_keys);
     RETURN NULL;
 END
 $$;
 
--- Whether a content model has learned something that its precomputed lists lack.
-CREATE OR REPLACE FUNCTION reel_core.has_content_news(this_version integer, viewer text)
-RETURNS boolean
-LANGUAGE plpgsql STABLE AS $$
-BEGIN
-    RETURN EXISTS (SELECT FROM reel_core.item_vectors WHERE version = this_version AND folded_in)
-        OR (EXISTS (SELECT FROM reel_core.vocabulary WHERE version = this_version)
-            AND reel_core.preferred_terms(viewer) <> '{}');
-END
-$$;
-
 -- The new items most like a user's latest favourites, best first. Each counts half as much as
 -- the one before it.
 CREATE OR REPLACE FUNCTION reel_core.new_items_for(this_version integer, profile reel_core.profiles)
-RETURNS reel_core.candidates
-LANGUAGE plpgsql STABLE AS $$
+RETURNS reel_core.candidates LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    IF NOT EXISTS (SELECT FROM reel_core.new_item_links WHERE version = this_version) THEN
+    IF NOT EXISTS (SELECT FROM reel_core.new_item_neighbours WHERE version = this_version) THEN
         RETURN NULL;
     END IF;
     RETURN (
@@ -59,7 +48,7 @@ BEGIN
                 (SELECT item_id FROM reel_core.items WHERE item_key = new_key) AS new_id
             FROM reel_core.basket(
                     profile.user_id, profile.item_keys, profile.ratings, profile.rated_at, 30) key,
-                LATERAL (SELECT new_key, score FROM reel_core.new_item_links
+                LATERAL (SELECT new_key, score FROM reel_core.new_item_neighbours
                          WHERE version = this_version AND item_key = key OFFSET 0) l
             WHERE new_key NOT IN (SELECT unnest(profile.item_keys))
             GROUP BY new_key ORDER BY similarity DESC, new_id LIMIT 50

@@ -1,2 +1,2 @@
-SELECT reel_core.register_model('popular', 'chart', '{popular_build}', '{}',
-    'Popular with viewers', '[{}]', 1);
+SELECT reel_core.register_model('popular', 'chart', '{write_chart}', '{}',
+    'Popular with viewers', variants => '[{}]', quick_variants => 1);

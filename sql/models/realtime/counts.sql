@@ -17,8 +17,8 @@ CREATE OR REPLACE FUNCTION reel_core.scaled(weight bigint, bucket integer, level
 RETURNS float8
 LANGUAGE sql IMMUTABLE AS $$ SELECT weight * 2 ^ greatest(16::float8 * bucket - level, -900) $$;
 
--- What the moves add to each pair. A pair of feedback counts as the older of the two does.
-CREATE OR REPLACE FUNCTION reel_core.pair_changes(moves reel_core.move[])
+-- What the deltas add to each pair. A pair of feedback counts as the older of the two does.
+CREATE OR REPLACE FUNCTION reel_core.pair_changes(deltas reel_core.feedback_delta[])
 RETURNS TABLE (low_key integer, high_key integer, bucket integer, weight bigint, pairings bigint)
 LANGUAGE plpgsql STABLE SET enable_hashjoin = on SET enable_nestloop = off AS $$
 BEGIN
@@ -26,7 +26,7 @@ BEGIN
     WITH netted AS MATERIALIZED (
         -- Feedback of which only the expiry has changed stays.
         SELECT m.user_id, m.item_key, m.bucket, m.weight, sum(m.sign)::integer AS sign
-        FROM unnest(moves) m GROUP BY 1, 2, 3, 4
+        FROM unnest(deltas) m GROUP BY 1, 2, 3, 4
     )
     SELECT least(a.item_key, b.item_key), greatest(a.item_key, b.item_key),
         least(a.bucket, b.bucket),
@@ -39,11 +39,11 @@ BEGIN
 END
 $$;
 
-CREATE OR REPLACE FUNCTION reel_core.count_moves(moves reel_core.move[]) RETURNS void
+CREATE OR REPLACE FUNCTION reel_core.count_deltas(deltas reel_core.feedback_delta[]) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
     changes constant reel_core.pair_change[] :=
-        ARRAY(SELECT c::reel_core.pair_change FROM reel_core.pair_changes(moves) c);
+        ARRAY(SELECT c::reel_core.pair_change FROM reel_core.pair_changes(deltas) c);
 BEGIN
     PERFORM reel_core.write_pairs(changes);
     PERFORM reel_core.keep_shortlists(changes, reel_core.write_live_items(changes));
@@ -66,8 +66,7 @@ $$;
 -- Keeps each item's c_ii, and an estimate of its pairings from one pair in 16: counting them all
 -- would write every partner's row. Returns the written items that are hits.
 CREATE OR REPLACE FUNCTION reel_core.write_live_items(changes reel_core.pair_change[])
-RETURNS integer[]
-LANGUAGE plpgsql SET enable_hashjoin = off SET enable_mergejoin = off AS $$
+RETURNS integer[] LANGUAGE plpgsql SET enable_hashjoin = off SET enable_mergejoin = off AS $$
 DECLARE
     keys integer[];
     gains bigint[];
@@ -98,8 +97,8 @@ BEGIN
 
     RETURN ARRAY(
         SELECT key FROM unnest(keys, gains) AS touched (key, gain)
-        WHERE gain > 0 AND reel_core.is_hit((SELECT i FROM reel_core.live_items i
-            WHERE item_key = key)));
+        WHERE gain > 0
+            AND reel_core.is_hit((SELECT i FROM reel_core.live_items i WHERE item_key = key)));
 END
 $$;
 

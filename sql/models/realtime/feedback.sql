@@ -1,6 +1,6 @@
 -- Which feedback counts: of each user, the newest max_history views that are living.
 
--- The fold's hook. An operator with no items of the covered kinds pays one probe an item for it.
+-- The listener for ratings. An operator with no items of the covered kinds pays one probe an item.
 CREATE OR REPLACE FUNCTION reel_core.follow_ratings(changes reel_core.rating[]) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -19,7 +19,8 @@ BEGIN
     IF concerned <> '{}' THEN
         PERFORM reel_core.follow_births(state, concerned);
         views := ARRAY(
-            SELECT (user_id, item_key, CASE WHEN rating >= 3 THEN rated_at END)::reel_core.view
+            SELECT (user_id, item_key, CASE WHEN reel_core.is_liked(rating) THEN rated_at END)
+                ::reel_core.view
             FROM unnest(changes) WHERE item_key IN (SELECT unnest(concerned)) IS TRUE);
         -- A user who returns brings back feedback that only the profile still has.
         PERFORM reel_core.revise_feedback(state, views, reel_core.any_ends(state.user_lifetimes));
@@ -30,25 +31,25 @@ $$;
 -- Brings the feedback of these views' users up to date. A view with no item only names a user.
 CREATE OR REPLACE FUNCTION reel_core.revise_feedback(
     state reel_core.realtime_state, views reel_core.view[], from_profiles boolean
-) RETURNS void
-LANGUAGE plpgsql AS $$
+) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
-    moves constant reel_core.move[] := reel_core.find_moves(state, views, from_profiles);
+    deltas constant reel_core.feedback_delta[] :=
+        reel_core.feedback_deltas(state, views, from_profiles);
 BEGIN
-    PERFORM reel_core.write_feedback(moves);
-    PERFORM reel_core.count_moves(moves);
+    PERFORM reel_core.write_feedback(deltas);
+    PERFORM reel_core.count_deltas(deltas);
     UPDATE reel_core.realtime_state s
     SET (newest_view_at, rescan_credit) = (
         SELECT greatest(s.newest_view_at, max(viewed_at)), s.rescan_credit + count(*)
-        FROM unnest(moves) WHERE sign <> 0)
+        FROM unnest(deltas) WHERE sign <> 0)
     WHERE only_row;
     PERFORM reel_core.freshen_shortlists();
 END
 $$;
 
-CREATE OR REPLACE FUNCTION reel_core.find_moves(
+CREATE OR REPLACE FUNCTION reel_core.feedback_deltas(
     state reel_core.realtime_state, views reel_core.view[], from_profiles boolean
-) RETURNS reel_core.move[]
+) RETURNS reel_core.feedback_delta[]
 LANGUAGE plpgsql STABLE SET enable_sort = on SET enable_mergejoin = off
 SET plan_cache_mode = force_custom_plan AS $$
 BEGIN
@@ -81,10 +82,9 @@ BEGIN
         ), over_cap AS (
             SELECT user_id, item_key
             FROM (
-                SELECT user_id, item_key, row_number() OVER (PARTITION BY user_id ORDER BY
-                    viewed_at DESC, (SELECT item_id FROM reel_core.items
-                        WHERE item_key = o.item_key)
-                ) AS place
+                SELECT user_id, item_key, row_number() OVER (
+                    PARTITION BY user_id ORDER BY viewed_at DESC,
+                        (SELECT item_id FROM reel_core.items WHERE item_key = o.item_key)) AS place
                 FROM offered o WHERE user_id IN (
                     SELECT user_id FROM offered GROUP BY user_id
                     HAVING count(*) > state.max_history) IS TRUE) ranked
@@ -96,33 +96,59 @@ BEGIN
         SELECT (user_id, item_key, viewed_at, expires_at,
             coalesce(h.bucket, reel_core.bucket_of(viewed_at, state.half_life)),
             coalesce(h.weight, reel_core.weight_of(viewed_at, state.half_life)),
-            (w.user_id IS NOT NULL)::integer - (h.user_id IS NOT NULL)::integer)::reel_core.move
+            (w.user_id IS NOT NULL)::integer - (h.user_id IS NOT NULL)::integer
+        )::reel_core.feedback_delta
         FROM held h FULL JOIN wanted w USING (user_id, item_key, viewed_at, expires_at));
 END
 $$;
 
-CREATE OR REPLACE FUNCTION reel_core.write_feedback(moves reel_core.move[]) RETURNS void
+CREATE OR REPLACE FUNCTION reel_core.write_feedback(deltas reel_core.feedback_delta[]) RETURNS void
 LANGUAGE plpgsql SET enable_hashjoin = off SET enable_mergejoin = off AS $$
 BEGIN
     DELETE FROM reel_core.feedback WHERE ctid = ANY (ARRAY(
         SELECT (SELECT ctid FROM reel_core.feedback
             WHERE user_id = m.user_id AND item_key = m.item_key)
-        FROM unnest(moves) m WHERE sign < 0));
+        FROM unnest(deltas) m WHERE sign < 0));
     INSERT INTO reel_core.feedback (user_id, item_key, viewed_at, expires_at, bucket, weight)
     SELECT user_id, item_key, viewed_at, expires_at, bucket, weight
-    FROM unnest(moves) WHERE sign > 0;
+    FROM unnest(deltas) WHERE sign > 0;
 END
 $$;
 
--- Takes out the users whose profiles are gone. `touched` names their items, whose lives may now
--- start later. The caller holds the fold lock.
-CREATE OR REPLACE FUNCTION reel_core.drop_feedback(users text[], touched reel_core.user_item[])
-RETURNS void
+-- Takes out the users whose profiles are gone. The lives of the items they saw may now start later.
+CREATE OR REPLACE FUNCTION reel_core.drop_feedback(lost reel_core.user_item[]) RETURNS void
 LANGUAGE plpgsql SET enable_seqscan = off AS $$
 BEGIN
     PERFORM reel_core.follow_ratings(ARRAY(
         SELECT (user_id, key, NULL, NULL, NULL, NULL, NULL, NULL)::reel_core.rating
-        FROM (SELECT user_id, item_key AS key FROM reel_core.feedback WHERE user_id = ANY (users)
-              UNION SELECT * FROM reel_core.titles_of(touched)) unrated));
+        FROM (SELECT user_id, item_key AS key FROM reel_core.feedback
+              WHERE user_id = ANY (ARRAY(SELECT DISTINCT user_id FROM unnest(lost)))
+              UNION SELECT * FROM reel_core.titles_of(lost)) unrated
+        WHERE key IS NOT NULL));
+END
+$$;
+
+-- Takes back the next batch of expired feedback. Returns whether more may be left.
+CREATE OR REPLACE FUNCTION reel_core.expire_feedback() RETURNS boolean
+LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan SET enable_seqscan = off
+SET enable_bitmapscan = off SET enable_sort = off SET work_mem = '64MB' SET jit = off AS $$
+DECLARE
+    state constant reel_core.realtime_state := reel_core.realtime_state();
+    users reel_core.view[];
+    reached timestamptz;
+BEGIN
+    -- The lower bound skips the index's dead entries, which pile up between vacuums.
+    SELECT array_agg((user_id, NULL, NULL)::reel_core.view), max(expires_at) INTO users, reached
+    FROM (SELECT user_id, expires_at FROM reel_core.feedback
+          WHERE expires_at BETWEEN state.expired_until AND state.clock
+          ORDER BY expires_at LIMIT 5000) due;
+    IF users IS NULL THEN
+        RETURN false;
+    END IF;
+    PERFORM reel_core.revise_feedback(state, users, false);
+    UPDATE reel_core.realtime_state
+    SET expired_until = CASE WHEN cardinality(users) = 5000 THEN reached ELSE clock END
+    WHERE only_row;
+    RETURN cardinality(users) = 5000;
 END
 $$;

@@ -1,13 +1,12 @@
 -- A lifetime parameter as seconds for each of the kinds. None is infinite.
 CREATE OR REPLACE FUNCTION reel_core.lifetimes(params jsonb, wanted text, kinds text[])
-RETURNS float8[]
-LANGUAGE sql STABLE AS $$
+RETURNS float8[] LANGUAGE sql STABLE AS $$
     SELECT ARRAY(
         SELECT coalesce(date_part('epoch', (CASE jsonb_typeof(params -> wanted) WHEN 'object'
             THEN coalesce(params -> wanted -> listed.kind, default_value)
             ELSE params -> wanted END #>> '{}')::interval), 'Infinity')
         FROM unnest(kinds) WITH ORDINALITY AS listed (kind, place), reel_core.parameters
-        WHERE scope = 'realtime' AND name = wanted ORDER BY place)
+        WHERE reel_core.is_realtime(scope) AND name = wanted ORDER BY place)
 $$;
 
 CREATE OR REPLACE FUNCTION reel_core.any_ends(lifetimes float8[]) RETURNS boolean
@@ -23,8 +22,7 @@ $$;
 -- row if that has passed, or the item is not covered.
 CREATE OR REPLACE FUNCTION reel_core.expiry(
     state reel_core.realtime_state, viewed integer, viewed_at timestamptz, user_seen_at timestamptz
-) RETURNS TABLE (expires_at timestamptz, item_id text)
-LANGUAGE sql STABLE AS $$
+) RETURNS TABLE (expires_at timestamptz, item_id text) LANGUAGE sql STABLE AS $$
     SELECT *
     FROM (
         SELECT least(
@@ -71,19 +69,10 @@ BEGIN
         SELECT key, at, e.expires_at AS ends, e.item_id
         FROM (SELECT * FROM (SELECT unnest(profile.item_keys) AS key,
                   unnest(profile.ratings) AS rating, unnest(profile.rated_at) AS at) rated
-              WHERE rating >= 3 AND at > horizon ORDER BY at DESC) newest_first,
+              WHERE reel_core.is_liked(rating) AND at > horizon ORDER BY at DESC) newest_first,
             reel_core.expiry(state, key, at, seen_at) e
         ORDER BY at DESC FETCH FIRST (most) ROWS WITH TIES) newest
     ORDER BY at DESC, item_id LIMIT most;
-END
-$$;
-
-CREATE OR REPLACE FUNCTION reel_core.first_event_at(key integer) RETURNS timestamptz
-LANGUAGE plpgsql STABLE AS $$
-BEGIN
-    RETURN (
-        SELECT at FROM reel_core.events JOIN reel_core.profiles USING (user_id)  -- with consent
-        WHERE item_key = key AND item_key <> 0 ORDER BY at LIMIT 1);
 END
 $$;
 
@@ -91,16 +80,15 @@ $$;
 -- its viewers' feedback is queued to be worked out again.
 CREATE OR REPLACE FUNCTION reel_core.follow_births(
     state reel_core.realtime_state, titles integer[]
-) RETURNS void
-LANGUAGE plpgsql SET enable_hashjoin = off SET enable_mergejoin = off AS $$
+) RETURNS void LANGUAGE plpgsql SET enable_hashjoin = off SET enable_mergejoin = off AS $$
 BEGIN
     IF NOT reel_core.any_ends(state.item_lifetimes) THEN
         RETURN;
     END IF;
     WITH found AS MATERIALIZED (
         SELECT i.item_key, coalesce(i.available_from, (
-                SELECT min(reel_core.first_event_at(part.item_key))
-                FROM reel_core.items part WHERE part.title_key = i.item_key)) AS born_at,
+                SELECT min(reel_core.first_event_at(member.item_key))
+                FROM reel_core.items member WHERE member.title_key = i.item_key)) AS born_at,
             (SELECT ARRAY[born_at] FROM reel_core.births b WHERE b.item_key = i.item_key) AS known
         FROM reel_core.items i
         WHERE i.item_key = ANY (titles)
@@ -111,8 +99,8 @@ BEGIN
         ON CONFLICT (item_key) DO UPDATE SET born_at = excluded.born_at
     )
     INSERT INTO reel_core.stale_items (item_key, old_title_key)
-    SELECT part.item_key, part.title_key
-    FROM found JOIN reel_core.items part ON part.title_key = found.item_key
+    SELECT member.item_key, member.title_key
+    FROM found JOIN reel_core.items member ON member.title_key = found.item_key
     WHERE known <> ARRAY[born_at];
 END
 $$;

@@ -1,5 +1,9 @@
+SELECT reel_core.register_scorer('pairs', is_personal => true);
 SELECT reel_core.register_model('realtime', 'pairs', '{}', '{lsa, trending, popular}',
-    'Watched by viewers of the same clips', '[]', 0);
+    'Watched by viewers of the same clips', learns_from => 'ticks',
+    request_params => '{recent_views, trend_weight}');
+SELECT reel_core.add_listener('ratings', 'follow_ratings');
+SELECT reel_core.add_listener('lost_users', 'drop_feedback');
 SELECT reel_core.define_parameter('realtime', 'kinds', 'kinds', '["clip"]',
     'The kinds of item that it covers');
 SELECT reel_core.define_parameter('realtime', 'feedback_lifetime', 'lifetime', '"3 days"',

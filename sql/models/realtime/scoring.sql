@@ -1,11 +1,14 @@
 -- The model, and the chart of what is being watched now. Neither has versions.
-CREATE OR REPLACE FUNCTION reel_core.realtime_links() RETURNS reel_core.link[]
+CREATE OR REPLACE FUNCTION reel_core.realtime_models() RETURNS reel_core.fitted_model[]
 LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    fitted reel_core.fitted_model := (
+        SELECT reel_core.fitted(m, s, NULL, true)
+        FROM reel_core.models m JOIN reel_core.scorers s USING (scorer)
+        WHERE reel_core.is_realtime(model));
 BEGIN
-    RETURN ARRAY(
-        SELECT (model, CASE model WHEN 'trending' THEN 'live_chart' ELSE scorer END, reason, NULL,
-            NULL, reel_core.params('realtime'), NULL, true)::reel_core.link
-        FROM reel_core.models WHERE model IN ('realtime', 'trending') ORDER BY model);
+    fitted.params := reel_core.realtime_params();
+    RETURN ARRAY[fitted, reel_core.plain_source('trending', 'live_chart', 'Trending now')];
 END
 $$;
 
@@ -20,9 +23,9 @@ $$;
 
 -- A profile's newest living views. Each fades by its age at the model's newest view, so that a
 -- quiet spell changes no list.
-CREATE OR REPLACE FUNCTION reel_core.recent_views(link reel_core.link, profile reel_core.profiles)
-RETURNS reel_core.candidates
-LANGUAGE plpgsql STABLE AS $$
+CREATE OR REPLACE FUNCTION reel_core.recent_views(
+    fitted reel_core.fitted_model, profile reel_core.profiles
+) RETURNS reel_core.candidates LANGUAGE plpgsql STABLE AS $$
 DECLARE
     state constant reel_core.realtime_state := reel_core.realtime_state();
 BEGIN
@@ -30,17 +33,17 @@ BEGIN
         SELECT (array_agg(item_key), array_agg((2 ^ -least(60, greatest(0,
             date_part('epoch', state.newest_view_at - viewed_at) / state.half_life)))::real))
             ::reel_core.candidates
-        FROM reel_core.living_views(state, profile, (link.params ->> 'recent_views')::integer));
+        FROM reel_core.living_views(state, profile, (fitted.params ->> 'recent_views')::integer));
 END
 $$;
 
 -- A candidate's score is the sum, over the recent views, of the share of their viewers who have
 -- watched it too.
-CREATE OR REPLACE FUNCTION reel_core.pairs_score(link reel_core.link, profile reel_core.profiles)
-RETURNS reel_core.candidates
-LANGUAGE plpgsql STABLE AS $$
+CREATE OR REPLACE FUNCTION reel_core.pairs_score(
+    fitted reel_core.fitted_model, profile reel_core.profiles, above real
+) RETURNS reel_core.candidates LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    recent constant reel_core.candidates := reel_core.recent_views(link, profile);
+    recent constant reel_core.candidates := reel_core.recent_views(fitted, profile);
 BEGIN
     RETURN (
         SELECT (array_agg(item_key), array_agg(score::real))::reel_core.candidates
@@ -54,11 +57,10 @@ END
 $$;
 
 CREATE OR REPLACE FUNCTION reel_core.pairs_support(
-    link reel_core.link, profile reel_core.profiles, candidate integer
-) RETURNS reel_core.candidates
-LANGUAGE plpgsql STABLE AS $$
+    fitted reel_core.fitted_model, profile reel_core.profiles, candidate integer
+) RETURNS reel_core.candidates LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    recent constant reel_core.candidates := reel_core.recent_views(link, profile);
+    recent constant reel_core.candidates := reel_core.recent_views(fitted, profile);
 BEGIN
     RETURN (
         SELECT (array_agg(key), array_agg((weight * share)::real))::reel_core.candidates
@@ -70,9 +72,9 @@ END
 $$;
 
 -- The items with the largest living audience, each as a share of the largest.
-CREATE OR REPLACE FUNCTION reel_core.pick_from_live_chart(gate reel_core.gate, n integer)
-RETURNS reel_core.pick[]
-LANGUAGE plpgsql STABLE AS $$
+CREATE OR REPLACE FUNCTION reel_core.live_chart_pick(
+    fitted reel_core.fitted_model, gate reel_core.gate, n integer
+) RETURNS reel_core.pick[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
     top constant float8 := (SELECT max(level) FROM reel_core.live_items);
 BEGIN
@@ -91,19 +93,19 @@ END
 $$;
 
 -- What recommend blends: co-views with the recent views, and the current audience.
-CREATE OR REPLACE FUNCTION reel_core.realtime_parts(link reel_core.link, profile reel_core.profiles)
-RETURNS reel_core.part[]
-LANGUAGE plpgsql STABLE AS $$
+CREATE OR REPLACE FUNCTION reel_core.realtime_components(
+    fitted reel_core.fitted_model, profile reel_core.profiles
+) RETURNS reel_core.component[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    coviewed constant reel_core.candidates := reel_core.pairs_score(link, profile);
+    coviewed constant reel_core.candidates := reel_core.pairs_score(fitted, profile, NULL);
     top constant float8 := (SELECT max(level) FROM reel_core.live_items);
 BEGIN
     RETURN ARRAY(
-        SELECT ('realtime', 1, coviewed.item_keys, coviewed.scores)::reel_core.part
+        SELECT (fitted.model, 1, coviewed.item_keys, coviewed.scores)::reel_core.component
         WHERE coviewed.item_keys IS NOT NULL
         UNION ALL
-        SELECT ('trending', (link.params ->> 'trend_weight')::float8, array_agg(item_key),
-            array_agg((2 ^ greatest(level - top, -100))::real))::reel_core.part
+        SELECT ('trending', (fitted.params ->> 'trend_weight')::float8, array_agg(item_key),
+            array_agg((2 ^ greatest(level - top, -100))::real))::reel_core.component
         FROM (SELECT item_key, level FROM reel_core.live_items ORDER BY level DESC LIMIT 100) head
         HAVING count(*) > 0);
 END

@@ -3,8 +3,7 @@
 -- many changes as there are partners, or when half the list has expired.
 CREATE OR REPLACE FUNCTION reel_core.keep_shortlists(
     changes reel_core.pair_change[], new_hits integer[]
-) RETURNS void
-LANGUAGE plpgsql SET enable_sort = on AS $$
+) RETURNS void LANGUAGE plpgsql SET enable_sort = on AS $$
 DECLARE
     hits constant integer[] := new_hits || ARRAY(
         SELECT key FROM (SELECT DISTINCT unnest(ARRAY[low_key, high_key]) AS key
@@ -50,8 +49,7 @@ $$;
 
 -- The 150 best by cosine, which similar_items ranks by, and the 50 most co-viewed, for recommend.
 CREATE OR REPLACE FUNCTION reel_core.best_partners(item reel_core.live_items, among integer[])
-RETURNS reel_core.shortlists
-LANGUAGE plpgsql STABLE AS $$
+RETURNS reel_core.shortlists LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN (
         WITH scored AS MATERIALIZED (SELECT * FROM reel_core.partners(item, among))
@@ -81,8 +79,7 @@ BEGIN
         SELECT best.* FROM reel_core.live_items i, reel_core.best_partners(i, NULL) best
         WHERE i.item_key = list.item_key;
     END LOOP;
-    UPDATE reel_core.realtime_state SET rescan_credit = least(credit,
-        coalesce(list.partners, 0) + 20)
-    WHERE only_row;
+    UPDATE reel_core.realtime_state
+    SET rescan_credit = least(credit, coalesce(list.partners, 0) + 20) WHERE only_row;
 END
 $$;

@@ -1,3 +1,9 @@
+CREATE OR REPLACE FUNCTION reel_core.is_realtime(model text) RETURNS boolean
+LANGUAGE sql IMMUTABLE AS $$ SELECT model = 'realtime' $$;
+
+CREATE OR REPLACE FUNCTION reel_core.realtime_params() RETURNS jsonb
+LANGUAGE sql STABLE AS $$ SELECT reel_core.params('realtime') $$;
+
 -- All null before the first tick.
 CREATE OR REPLACE FUNCTION reel_core.realtime_state() RETURNS reel_core.realtime_state
 LANGUAGE plpgsql STABLE AS $$
@@ -16,8 +22,9 @@ DECLARE
     state reel_core.realtime_state;
     kinds text[];
 BEGIN
-    PERFORM reel_core.lock('fold');
-    params := reel_core.params('realtime') - '{recent_views, trend_weight}'::text[];
+    PERFORM reel_core.lock('profiles');
+    params := reel_core.realtime_params()
+        - (SELECT request_params FROM reel_core.models WHERE reel_core.is_realtime(model));
     state := reel_core.realtime_state();
     -- A clock in the future is a mistake, which the next tick mends.
     IF at >= state.clock - skew OR NOT (may_rewind OR state.clock > clock_timestamp() + skew) THEN
@@ -51,14 +58,8 @@ $$;
 
 -- Reads the next profiles into an emptied model. Returns whether more may be left.
 CREATE OR REPLACE FUNCTION reel_core.refill_feedback() RETURNS boolean
-LANGUAGE plpgsql
-SET plan_cache_mode = force_generic_plan
-SET enable_seqscan = off
-SET enable_bitmapscan = off
-SET enable_sort = off
-SET work_mem = '64MB'
-SET jit = off
-AS $$
+LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan SET enable_seqscan = off
+SET enable_bitmapscan = off SET enable_sort = off SET work_mem = '64MB' SET jit = off AS $$
 DECLARE
     state constant reel_core.realtime_state := reel_core.realtime_state();
     horizon timestamptz;
@@ -71,13 +72,13 @@ BEGIN
     last_user := reel_core.last_of_next_users(NULL, state.refill_after, 2000);
     IF reel_core.any_ends(state.item_lifetimes) THEN
         PERFORM reel_core.follow_births(state, ARRAY(
-            SELECT DISTINCT unnest(item_keys) FROM reel_core.profiles
-            WHERE user_id > state.refill_after AND user_id <= last_user));
+            SELECT DISTINCT unnest(item_keys)
+            FROM reel_core.profiles_between(state.refill_after, last_user)));
     END IF;
     horizon := reel_core.horizon(state);
     recent := ARRAY(
-        SELECT user_id FROM reel_core.profiles
-        WHERE user_id > state.refill_after AND user_id <= last_user AND last_event_at > horizon);
+        SELECT user_id FROM reel_core.profiles_between(state.refill_after, last_user)
+        WHERE last_event_at > horizon);
     PERFORM reel_core.revise_feedback(state, ARRAY(
         SELECT (unnest(recent), NULL, NULL)::reel_core.view), true);
     UPDATE reel_core.realtime_state SET refill_after = last_user WHERE only_row;

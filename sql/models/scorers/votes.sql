@@ -1,18 +1,17 @@
 -- Eq. 6: a candidate's score is the sum of d_ij * (r_i - 2.5) over the watched items that it kept.
 CREATE OR REPLACE FUNCTION reel_core.votes_score(
-    link reel_core.link, profile reel_core.profiles, above real
-) RETURNS reel_core.candidates
-LANGUAGE plpgsql STABLE SET enable_sort = off AS $$
+    fitted reel_core.fitted_model, profile reel_core.profiles, above real
+) RETURNS reel_core.candidates LANGUAGE plpgsql STABLE SET enable_sort = off AS $$
 BEGIN
     RETURN (
         WITH rated AS (
             SELECT unnest(profile.item_keys) AS key,
-                unnest(profile.ratings)::float8 - 2.5 AS centred
+                reel_core.centred(unnest(profile.ratings)) AS centred
         ), cast_votes AS (
             SELECT unnest(v.item_keys) AS candidate, unnest(v.scores) AS weight, centred
             FROM rated, LATERAL (
                 SELECT item_keys, scores FROM reel_core.votes
-                WHERE version = link.weights_of AND item_key = rated.key OFFSET 0) v
+                WHERE version = fitted.weights_of AND item_key = rated.key OFFSET 0) v
         ), totals AS (
             SELECT candidate, sum(weight * centred) AS score FROM cast_votes GROUP BY candidate
         )

@@ -2,8 +2,7 @@
 -- end.
 CREATE OR REPLACE FUNCTION reel_core.time_window(
     at timestamptz, context jsonb, OUT since timestamptz, OUT until timestamptz
-)
-LANGUAGE plpgsql STABLE AS $$
+) LANGUAGE plpgsql STABLE AS $$
 DECLARE
     name constant text := reel_core.text_in(context, 'window');
     zone text;
@@ -34,19 +33,4 @@ BEGIN
     END IF;
     since := greatest(since, at);
 END
-$$;
-
--- Each channel's airings in a window, less those with under a fifth or five minutes left.
-CREATE OR REPLACE FUNCTION reel_core.airings_in(since timestamptz, until timestamptz)
-RETURNS SETOF reel_core.airings
-LANGUAGE sql STABLE AS $$
-    SELECT a.* FROM reel_core.channels c, LATERAL (
-        SELECT * FROM reel_core.airings_between(c.channel_id, since, until)
-        WHERE until >= since AND ends_at - since >= least((ends_at - starts_at) / 2,
-            greatest((ends_at - starts_at) / 5, interval '5 minutes'))
-        UNION ALL
-        (SELECT * FROM reel_core.airings
-         WHERE until IS NULL AND channel_id = c.channel_id
-             AND starts_at > since AND starts_at < since + interval '24 hours'
-         ORDER BY starts_at LIMIT 1)) a
 $$;

@@ -1,12 +1,12 @@
 -- Whether a user has seen this programme to the end, live or on demand. A programme that is told
 -- by no id or number, and airs on three days or more, is taken for a regular one with new editions.
 CREATE OR REPLACE FUNCTION reel_core.has_finished(
-    viewer text, unfolded reel_core.live_views[], airing reel_core.airings
-) RETURNS boolean
-LANGUAGE plpgsql STABLE AS $$
+    viewer text, pending_views reel_core.live_views[], airing reel_core.airings
+) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN airing.identified_by <> 'channel' AND (
-        (SELECT sum(seconds) >= 0.8 * min(length) FROM reel_core.live_views_of(viewer, unfolded)
+        (SELECT sum(seconds) >= 0.8 * min(length)
+         FROM reel_core.current_live_views(viewer, pending_views)
          WHERE item_key = airing.item_key AND at < airing.starts_at) IS TRUE
         OR (airing.identified_by = 'id'
             AND reel_core.was_finished(viewer, airing.item_key, '-infinity'))
@@ -22,15 +22,14 @@ $$;
 -- Editions of one show on one channel count as one.
 CREATE OR REPLACE FUNCTION reel_core.on_air(
     profile reel_core.profiles, gate reel_core.gate, time_asked jsonb, n integer
-) RETURNS SETOF reel.tile
-LANGUAGE plpgsql STABLE AS $$
+) RETURNS SETOF reel.tile LANGUAGE plpgsql STABLE AS $$
 DECLARE
     asked constant record := reel_core.time_window(gate.at, time_asked);
-    unfolded reel_core.live_views[];
+    pending_views reel_core.live_views[];
     scored record;
     item record;
     titles integer[] := ARRAY[]::integer[];
-    strands bigint[] := ARRAY[]::bigint[];
+    shows bigint[] := ARRAY[]::bigint[];
     names text[] := ARRAY[]::text[];
     tiles reel.tile[] := ARRAY[]::reel.tile[];
     entries reel_core.entry[] := ARRAY[]::reel_core.entry[];
@@ -41,18 +40,18 @@ BEGIN
     IF NOT EXISTS (SELECT FROM reel_core.channels) THEN
         RETURN;
     END IF;
-    unfolded := reel_core.unfolded_live_views(profile.user_id);
+    pending_views := reel_core.pending_live_views(profile.user_id);
     FOR scored IN SELECT * FROM reel_core.score_airings(
         CASE WHEN NOT gate.is_impersonal THEN profile END,
-        CASE WHEN NOT gate.is_impersonal THEN unfolded END, asked.since, asked.until)
+        CASE WHEN NOT gate.is_impersonal THEN pending_views END, asked.since, asked.until)
     LOOP
-        CONTINUE WHEN scored.title_key = ANY (titles) OR (scored.airing).strand = ANY (strands);
+        CONTINUE WHEN scored.title_key = ANY (titles) OR (scored.airing).show_hash = ANY (shows);
         SELECT * INTO item FROM reel_core.playable(gate, (scored.airing).item_key, scored.airing);
         CONTINUE WHEN NOT FOUND OR (scored.airing).channel_id || item.title = ANY (names)
             OR (scored.title_key = ANY (profile.item_keys)
-            AND reel_core.has_finished(profile.user_id, unfolded, scored.airing));
+            AND reel_core.has_finished(profile.user_id, pending_views, scored.airing));
         titles := titles || scored.title_key;
-        strands := strands || (scored.airing).strand;
+        shows := shows || (scored.airing).show_hash;
         names := names || ((scored.airing).channel_id || coalesce(item.title, item.item_id));
         tiles := tiles || (NULL, item.item_id, item.title, scored.score, scored.source,
             CASE scored.source WHEN 'habit' THEN 'You have been watching this'
@@ -83,16 +82,12 @@ BEGIN
 END
 $$;
 
--- See reel.recommend for STABLE and the settings.
 CREATE OR REPLACE FUNCTION reel.whats_on(
     user_id text, n integer DEFAULT 5, at timestamptz DEFAULT now(), context jsonb DEFAULT '{}'
 ) RETURNS SETOF reel.tile
-LANGUAGE plpgsql STABLE ROWS 10
-SET plan_cache_mode = force_generic_plan
-SET enable_seqscan = off
-SET enable_bitmapscan = off
-SET jit = off
-AS $$
+LANGUAGE plpgsql STABLE ROWS 10 SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off
+SET jit = off AS $$
 DECLARE
     viewer constant text COLLATE "C" := user_id;
     profile reel_core.profiles;

@@ -11,7 +11,7 @@ import rich.progress
 import typer
 
 from pgreel.batch.loaders.lists import LIST_FIELDS
-from pgreel.batch.loaders.load import fold, load_file
+from pgreel.batch.loaders.load import load_file, update_profiles
 from pgreel.batch.loaders.options import DateOrder, DecimalMark, Dialect, Kind, LoadOptions
 from pgreel.batch.loaders.staging import Progress
 from pgreel.cli.load_report import summarise
@@ -181,5 +181,5 @@ def undo(context: typer.Context, load_id: int, db: Database = None) -> None:
     """Take back a load. What another load or call also sent stays."""
     with writing(context, db) as connection, progress_bars() as progress:
         count = fetch_value(connection, "SELECT reel.undo_load(%s::integer)", load_id)
-        fold(connection, progress)
+        update_profiles(connection, progress)
     say(f"Load {load_id} is undone: {count:,} records taken back. Next: pgreel refresh")

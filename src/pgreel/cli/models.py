@@ -89,7 +89,7 @@ def cancel(
 
 @commands.command()
 def tick(context: typer.Context, at: At = None, db: Database = None) -> None:
-    """Fold in the events that have arrived, and expire what is old."""
+    """Turn the events that have arrived into ratings, and expire what is old."""
     with writing(context, db) as connection:
         instant = read_time(connection, at) if at else None
         connection.execute("CALL reel.tick(coalesce(%s, now()))", [instant])

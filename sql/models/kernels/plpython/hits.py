@@ -1,4 +1,4 @@
-"""The paper's protocol for one fold, as find_hits in evaluate/paper_trial.sql."""
+"""The paper's protocol for one fold, as find_hits in jobs/evaluation/paper_trial.sql."""
 
 import numpy as np
 

@@ -8,6 +8,7 @@ except ImportError as error:
     return f"the server's Python cannot import numpy and scipy: {error}"
 for module, oldest in (numpy, (1, 24)), (scipy, (1, 10)):
     if tuple(map(int, module.__version__.split(".")[:2])) < oldest:
-        return f"the server's {module.__name__} {module.__version__} is older than {oldest[0]}.{oldest[1]}"
+        return "the server's %s %s is older than %d.%d" % (
+            module.__name__, module.__version__, *oldest)
 return None
 $python$;

@@ -1,0 +1,3 @@
+-- The layers above fill these again.
+DELETE FROM reel_core.listeners;
+DELETE FROM reel_core.scorers;

@@ -1,0 +1,56 @@
+-- A household's settings. Its age limit outlasts an erasure, so that none shows a child more.
+CREATE OR REPLACE FUNCTION reel_core.household_of(viewer text) RETURNS reel_core.households
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    household reel_core.households;
+BEGIN
+    SELECT * INTO household FROM reel_core.settings_of(viewer);
+    IF NOT FOUND THEN
+        SELECT max_age INTO household.max_age FROM reel_core.forgotten_users
+        WHERE user_hash = reel_core.user_hash(viewer);
+    END IF;
+    RETURN household;
+END
+$$;
+
+-- Gives a household its row, and makes two calls for it take turns.
+CREATE OR REPLACE FUNCTION reel_core.hold_household(viewer text) RETURNS reel_core.households
+LANGUAGE plpgsql AS $$
+DECLARE
+    household reel_core.households;
+BEGIN
+    PERFORM reel_core.lock_users(ARRAY[viewer]);
+    household := reel_core.household_of(viewer);
+    INSERT INTO reel_core.households AS h (user_id, max_age) VALUES (viewer, household.max_age)
+    ON CONFLICT (user_id) DO UPDATE SET shared = h.shared RETURNING * INTO household;
+    RETURN household;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION reel_core.write_household(h reel_core.households) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+    viewer constant text := h.user_id;
+BEGIN
+    UPDATE reel_core.households SET max_age = h.max_age, packages = h.packages, shared = h.shared
+    WHERE user_id = viewer;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION reel_core.write_preferences(
+    viewer text, list text, names text[], terms text[]
+) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    DELETE FROM reel_core.preferences WHERE user_id = viewer AND field = list;
+    INSERT INTO reel_core.preferences (user_id, field, value, term)
+    SELECT viewer, list, * FROM unnest(names, terms) ON CONFLICT DO NOTHING;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION reel_core.write_dismissal(viewer text, key integer, until timestamptz)
+RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO reel_core.dismissals AS d VALUES (viewer, key, until)
+    ON CONFLICT (user_id, title_key) DO UPDATE SET at = greatest(d.at, excluded.at);
+END
+$$;

@@ -1,0 +1,75 @@
+-- A profile with the ratings that depend on the changed items derived again.
+CREATE OR REPLACE FUNCTION reel_core.derive_again(
+    stored reel_core.profiles, changed integer[], as_of timestamptz, clock reel_core.slot_clock,
+    pending_views reel_core.live_views[]
+) RETURNS reel_core.profiles LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    touched constant reel_core.user_item[] :=
+        ARRAY(SELECT (stored.user_id, unnest(changed))::reel_core.user_item);
+    changes constant reel_core.rating[] :=
+        ARRAY(SELECT r FROM reel_core.derive_ratings(touched, as_of, clock, pending_views) r);
+BEGIN
+    RETURN reel_core.revise_profile(stored.user_id, stored, changes);
+END
+$$;
+
+-- A user's ratings as of now: the stored profile under whatever is still pending. The revision is
+-- null unless the stored profile is current.
+CREATE OR REPLACE FUNCTION reel_core.current_profile(viewer text) RETURNS reel_core.profiles
+LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan SET enable_seqscan = off
+SET enable_bitmapscan = off SET jit = off AS $$
+DECLARE
+    profile reel_core.profiles;
+    pending_views constant reel_core.live_views[] := reel_core.pending_live_views(viewer);
+    changed integer[];
+    seen integer[];
+BEGIN
+    SELECT array_agg(key) INTO changed FROM reel_core.pending_of(viewer), unnest(item_keys) key;
+    IF pending_views <> '{}' THEN
+        changed := changed || ARRAY(SELECT item_key FROM unnest(pending_views));
+    END IF;
+    IF EXISTS (SELECT FROM reel_core.stale_items) THEN
+        seen := ARRAY(SELECT DISTINCT item_key FROM reel_core.history_of(viewer));
+        changed := changed || ARRAY(
+            SELECT unnest(ARRAY[s.item_key, s.old_title_key])
+            FROM unnest(seen) key,
+                LATERAL (SELECT * FROM reel_core.stale_items WHERE item_key = key OFFSET 0) s);
+    END IF;
+    -- Last, since in a store that is not atomic, a tick may come between two reads.
+    SELECT * INTO profile FROM reel_core.profile_of(viewer);
+    profile.user_id := viewer;  -- also of a newcomer, who may have preferences
+    IF changed <> '{}' THEN
+        profile := reel_core.derive_again(
+            profile, changed, 'infinity', reel_core.slot_clock(), pending_views);
+    END IF;
+    RETURN profile;
+END
+$$;
+
+-- What lists may know of a user. Without consent that is nothing, not even the id.
+CREATE OR REPLACE FUNCTION reel_core.serving_profile(viewer text) RETURNS reel_core.profiles
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN CASE WHEN reel_core.has_consented(viewer) THEN reel_core.current_profile(viewer) END;
+END
+$$;
+
+-- The same, with consent, for a view, which must not depend on the profiles through their type.
+CREATE OR REPLACE FUNCTION reel_core.current_ratings(viewer text)
+RETURNS TABLE (item_keys integer[], ratings real[], slots smallint[], rated_at timestamptz[])
+LANGUAGE plpgsql STABLE ROWS 1 AS $$
+BEGIN
+    RETURN QUERY SELECT coalesce(p.item_keys, '{}'), p.ratings, p.slots, p.rated_at
+    FROM reel_core.serving_profile(viewer) p;
+END
+$$;
+
+-- One user's rows of reel.ratings, at a cost that never depends on other users' backlog.
+CREATE OR REPLACE FUNCTION reel_core.ratings_of(viewer text)
+RETURNS TABLE (item_id text, rating real, rated_at timestamptz, slots text[])
+LANGUAGE sql STABLE AS $$
+    SELECT item_id, r.rating, r.rated_at, reel_core.slot_names(r.slots, clock.names)
+    FROM reel_core.slot_clock() clock, reel_core.current_ratings(viewer) p,
+        unnest(p.item_keys, p.ratings, p.slots, p.rated_at) AS r (item_key, rating, slots, rated_at)
+    JOIN reel_core.items USING (item_key)
+$$;
