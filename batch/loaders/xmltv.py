@@ -1,7 +1,6 @@
 """XMLTV as a stream of airings. Nothing is fetched, and no entity expanded."""
 
 import re
-import unicodedata
 from collections.abc import Iterator, Mapping
 from typing import IO, Any, TypeAlias
 
@@ -158,8 +157,7 @@ def _words(element: Element) -> str:
     pieces = [element.text or ""]
     for child in element:
         pieces += [child.text if child.tag is etree.Entity else "", child.tail or ""]
-    # Ids are made from titles and channels' names, so an accent must have one form.
-    return unicodedata.normalize("NFC", " ".join("".join(pieces).split()))
+    return " ".join("".join(pieces).split())
 
 
 def _preferred(parent: Element, tag: str, language: str) -> Element:

@@ -1,9 +1,11 @@
 -- The titles whose ratings depend on these items. An episode may have been a title until now.
 CREATE OR REPLACE FUNCTION reel_core.titles_of(touched reel_core.user_item[])
 RETURNS TABLE (user_id text, title_key integer) LANGUAGE sql STABLE AS $$
-    SELECT DISTINCT user_id, unnest(ARRAY[item_key, coalesce(
-        (SELECT title_key FROM reel_core.items WHERE item_key = t.item_key), item_key)])
-    FROM unnest(touched) t
+    SELECT DISTINCT unnest(users), key
+    FROM (SELECT item_key, array_agg(user_id) AS users FROM unnest(touched) GROUP BY item_key) t,
+        unnest(array_remove(ARRAY[item_key,
+            (SELECT title_key FROM reel_core.items
+             WHERE item_key = t.item_key AND title_key <> item_key)], NULL)) key
 $$;
 
 -- What is stored about those titles up to `as_of`; for one with nothing, a row of nulls.

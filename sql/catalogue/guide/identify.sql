@@ -1,7 +1,7 @@
 CREATE OR REPLACE FUNCTION reel_core.guide_id(prefix text, VARIADIC facts text[]) RETURNS text
 LANGUAGE sql STABLE AS $$
     SELECT prefix || left(encode(sha256(convert_to(
-        lower(regexp_replace(array_to_string(facts, '|', ''), '\s+', '', 'g')), 'UTF8'
+        lower(regexp_replace(normalize(array_to_string(facts, '|', '')), '\s+', '', 'g')), 'UTF8'
     )), 'hex'), 16)
 $$;
 

@@ -3,7 +3,7 @@ CREATE OR REPLACE FUNCTION reel_core.create_items(item_ids text[]) RETURNS void
 LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
 BEGIN
     INSERT INTO reel_core.items (item_id)
-    SELECT DISTINCT id COLLATE "C" FROM unnest(item_ids) id
+    SELECT id FROM (SELECT DISTINCT unnest(item_ids) COLLATE "C" AS id) named
     -- A conflict alone would use up a key for each known id.
     WHERE id IS NOT NULL AND NOT EXISTS (SELECT FROM reel_core.items WHERE item_id = id)
     ORDER BY 1

@@ -41,19 +41,21 @@ RETURNS reel.receipt
 LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan SET jit = off SET work_mem = '64MB' AS $$
 DECLARE
     refused reel_core.refusal[];
+    item_ids text[];
     stored bigint;
 BEGIN
     PERFORM reel_core.hold_load(this_load);
     PERFORM reel_core.lock_shared('events');
     PERFORM reel_core.lock_users(ARRAY(
-        SELECT user_id FROM unnest(batch) GROUP BY user_id
-        UNION ALL
-        SELECT reel_core.users_in(record) FROM unnest(batch) WHERE user_id IS NULL));
+        SELECT unnest(coalesce(nullif(ARRAY[user_id], '{NULL}'), reel_core.user_ids_in(unread)))
+        FROM (SELECT DISTINCT user_id, CASE WHEN user_id IS NULL THEN record END AS unread
+              FROM unnest(batch)) senders));
     batch := reel_core.screen_events(batch, this_load);
-    refused := ARRAY(
-        SELECT (line, cause, record)::reel_core.refusal FROM unnest(batch) WHERE cause IS NOT NULL);
-    PERFORM reel_core.create_items(
-        ARRAY(SELECT DISTINCT item_id FROM unnest(batch) WHERE cause IS NULL));
+    SELECT coalesce(array_agg((line, cause, record)::reel_core.refusal)
+            FILTER (WHERE cause IS NOT NULL), '{}'),
+        array_agg(item_id) FILTER (WHERE cause IS NULL)
+    INTO refused, item_ids FROM unnest(batch);
+    PERFORM reel_core.create_items(item_ids);
     stored := reel_core.append_events(batch, this_load);
     IF stored + cardinality(refused) < cardinality(batch) THEN
         refused := refused || reel_core.settle_repeats(batch, this_load);
