@@ -22,19 +22,20 @@ CREATE OR REPLACE FUNCTION reel_core.register_model(
     variants jsonb DEFAULT '[]', quick_variants integer DEFAULT 0,
     learns_from text DEFAULT 'ratings', request_params text[] DEFAULT '{}'
 ) RETURNS void LANGUAGE sql AS $$
-    INSERT INTO reel_core.models (model, scorer, steps, fallbacks, reason, variants, quick_variants,
-        learns_from, request_params)
-    VALUES (model, scorer, steps, fallbacks, reason, ARRAY(SELECT jsonb_array_elements(variants)),
-        quick_variants, learns_from, request_params)
-    ON CONFLICT (model) DO UPDATE SET
-        scorer = excluded.scorer, steps = excluded.steps, fallbacks = excluded.fallbacks,
-        reason = excluded.reason, variants = excluded.variants, learns_from = excluded.learns_from,
-        quick_variants = excluded.quick_variants, request_params = excluded.request_params;
+    INSERT INTO reel_core.models (model, steps, fallbacks, reason, variants, quick_variants)
+    VALUES (model, steps, fallbacks, reason, '{}', 0) ON CONFLICT DO NOTHING;
+    -- A request reads one row, so that has the scorer's traits too.
+    UPDATE reel_core.models
+    SET (scorer, steps, fallbacks, reason, variants, quick_variants, learns_from, request_params)
+            = ($2, $3, $4, $5, ARRAY(SELECT jsonb_array_elements($6)), $7, $8, $9),
+        (is_personal, supporters_in, takes_floor, engines) = (
+            SELECT is_personal, supporters_in, takes_floor, engines FROM reel_core.scorers
+            WHERE scorer = $2)
+    WHERE model = $1;
 
     SELECT reel_core.define_parameter(model, 'recency_half_life', 'interval', 'null',
         'A rating weighs half for each of these that it is older than the user''s newest')
-    FROM reel_core.scorers s
-    WHERE s.scorer = register_model.scorer AND is_personal AND steps <> '{}';
+    FROM reel_core.model(model) WHERE is_personal AND steps <> '{}';
 $$;
 
 CREATE OR REPLACE FUNCTION reel_core.model(name text) RETURNS reel_core.models
@@ -62,8 +63,7 @@ LANGUAGE sql STABLE AS $$ SELECT 'factorise' = ANY ((reel_core.model(name)).step
 
 CREATE OR REPLACE FUNCTION reel_core.has_kernels(this_version integer, wanted text) RETURNS boolean
 LANGUAGE sql STABLE AS $$
-    SELECT wanted = ANY (engines) FROM reel_core.scorers
-    WHERE scorer = (reel_core.model((reel_core.version(this_version)).model)).scorer
+    SELECT wanted = ANY ((reel_core.model((reel_core.version(this_version)).model)).engines)
 $$;
 
 -- The routine for a step of a version's build: the store's own kernel where it has one. A study's

@@ -3,10 +3,10 @@ LANGUAGE sql STABLE AS $$ SELECT * FROM reel_core.versions WHERE version = wante
 
 -- A model as scoring needs it. Only a serving one knows of stated preferences and new items.
 CREATE OR REPLACE FUNCTION reel_core.fitted(
-    m reel_core.models, s reel_core.scorers, v reel_core.versions, is_serving boolean
+    m reel_core.models, v reel_core.versions, is_serving boolean
 ) RETURNS reel_core.fitted_model LANGUAGE sql IMMUTABLE AS $$
-    SELECT (m.model, s.scorer, m.reason, v.version, coalesce(v.weights_of, v.version), v.params,
-        v.list_length, is_serving, m.learns_from, s.is_personal, s.supporters_in, s.takes_floor)
+    SELECT (m.model, m.scorer, m.reason, v.version, coalesce(v.weights_of, v.version), v.params,
+        v.list_length, is_serving, m.learns_from, m.is_personal, m.supporters_in, m.takes_floor)
         ::reel_core.fitted_model
 $$;
 
@@ -14,10 +14,9 @@ CREATE OR REPLACE FUNCTION reel_core.fitted_models(versions integer[])
 RETURNS reel_core.fitted_model[] LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN ARRAY(
-        SELECT reel_core.fitted(m, s, v, false)
+        SELECT reel_core.fitted(m, v, false)
         FROM unnest(versions) WITH ORDINALITY AS wanted (version, place)
         JOIN reel_core.versions v USING (version) JOIN reel_core.models m USING (model)
-        JOIN reel_core.scorers s USING (scorer)
         ORDER BY place);
 END
 $$;
@@ -27,10 +26,10 @@ CREATE OR REPLACE FUNCTION reel_core.serving_models(names text[]) RETURNS reel_c
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN ARRAY(
-        SELECT reel_core.fitted(m, (SELECT s FROM reel_core.scorers s WHERE scorer = m.scorer),
-            (SELECT v FROM reel_core.versions v WHERE version = m.serving_version), true)
-        FROM reel_core.models m
-        WHERE m.model = ANY (names) AND m.scorer IS NOT NULL AND m.serving_version IS NOT NULL
+        SELECT reel_core.fitted(m, v, true)
+        FROM reel_core.models m,
+            LATERAL (SELECT * FROM reel_core.versions WHERE version = m.serving_version OFFSET 0) v
+        WHERE m.model = ANY (names) AND m.scorer IS NOT NULL
         ORDER BY array_position(names, m.model));
 END
 $$;

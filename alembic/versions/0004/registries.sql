@@ -10,7 +10,8 @@ CREATE TABLE reel_core.scorers (
 ALTER TABLE reel_core.models
     ADD learns_from text NOT NULL DEFAULT 'ratings'
         CHECK (learns_from IN ('ratings', 'dated ratings', 'content', 'models', 'ticks')),
-    ADD request_params text[] NOT NULL DEFAULT '{}';
+    ADD request_params text[] NOT NULL DEFAULT '{}',
+    ADD is_personal boolean, ADD supporters_in text, ADD takes_floor boolean, ADD engines text[];
 
 ALTER TYPE reel_core.fitted_model
     ADD ATTRIBUTE learns_from text, ADD ATTRIBUTE is_personal boolean,

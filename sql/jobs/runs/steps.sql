@@ -18,9 +18,8 @@ DECLARE
     step text;
 BEGIN
     INSERT INTO reel_core.versions (model, params, run_id, as_of, study_id, fold, list_length)
-    VALUES (name, params, this_run, cut, study, held_out_fold, (
-        SELECT greatest(reel_core.setting('list_length')::integer, (reel_core.study(study)).n)
-        FROM reel_core.scorers WHERE scorer = model.scorer AND is_personal))
+    VALUES (name, params, this_run, cut, study, held_out_fold, CASE WHEN model.is_personal
+        THEN greatest(reel_core.setting('list_length')::integer, (reel_core.study(study)).n) END)
     RETURNING version INTO new_version;
     FOREACH step IN ARRAY model.steps LOOP
         PERFORM reel_core.add_step(this_run,

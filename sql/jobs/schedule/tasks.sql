@@ -40,7 +40,7 @@ BEGIN
             PERFORM reel_core.lift_timeouts();
             PERFORM reel_core.note_task(runner) WHERE runner IS NOT NULL;  -- however long it takes
             IF name = 'tick' THEN
-                PERFORM reel_core.set_clock(at, may_rewind) WHERE progress IS NULL;
+                PERFORM reel_core.set_clock(at, may_rewind) WHERE progress.after_user IS NULL;
                 reached.after_user := reel_core.tick_step(NULL, progress.after_user);
             ELSE
                 reached := reel_core.upkeep_step(at, progress);

@@ -116,10 +116,9 @@ $$;
 CREATE OR REPLACE FUNCTION reel_core.best_variants(this_study integer)
 RETURNS TABLE (trial_id integer, model text, is_personal boolean, tuned jsonb, ndcg float8)
 LANGUAGE sql STABLE AS $$
-    SELECT t.trial_id, t.model, s.is_personal, t.tuned, t.ndcg
+    SELECT t.trial_id, t.model, m.is_personal, t.tuned, t.ndcg
     FROM (
         SELECT reel_core.winner(min(trial_id), array_agg(trial_id)) AS trial_id
         FROM reel_core.trials WHERE study_id = this_study AND stage = 1 GROUP BY model) best
-    JOIN reel_core.trials t USING (trial_id) JOIN reel_core.models USING (model)
-    JOIN reel_core.scorers s USING (scorer)
+    JOIN reel_core.trials t USING (trial_id) JOIN reel_core.models m USING (model)
 $$;

@@ -3,8 +3,7 @@ CREATE OR REPLACE FUNCTION reel_core.realtime_models() RETURNS reel_core.fitted_
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     fitted reel_core.fitted_model := (
-        SELECT reel_core.fitted(m, s, NULL, true)
-        FROM reel_core.models m JOIN reel_core.scorers s USING (scorer)
+        SELECT reel_core.fitted(m, NULL, true) FROM reel_core.models m
         WHERE reel_core.is_realtime(model));
 BEGIN
     fitted.params := reel_core.realtime_params();

@@ -23,8 +23,8 @@ DECLARE
     kinds text[];
 BEGIN
     PERFORM reel_core.lock('profiles');
-    params := reel_core.realtime_params()
-        - (SELECT request_params FROM reel_core.models WHERE reel_core.is_realtime(model));
+    params := (SELECT reel_core.params(model) - request_params FROM reel_core.models
+        WHERE reel_core.is_realtime(model));
     state := reel_core.realtime_state();
     -- A clock in the future is a mistake, which the next tick mends.
     IF at >= state.clock - skew OR NOT (may_rewind OR state.clock > clock_timestamp() + skew) THEN

@@ -41,13 +41,13 @@ DECLARE
 BEGIN
     gate.at := at;
     gate.hidden := coalesce(unwanted, '{}');
-    gate.catalogued_only := EXISTS (SELECT FROM reel_core.items WHERE catalogued);
     gate.max_age := household.max_age;
     gate.packages := household.packages;
     gate.arm := reel_core.arm_of(viewer);
     gate.is_impersonal := (gate.arm).is_holdout IS TRUE;
-    SELECT array_agg(tag) FILTER (WHERE action = 'block'), bool_or(action <> 'block') IS TRUE
-    INTO gate.blocked, gate.has_rules FROM reel_core.active_rules(at);
+    SELECT array_agg(tag) FILTER (WHERE action = 'block'), bool_or(action <> 'block') IS TRUE,
+        EXISTS (SELECT FROM reel_core.items WHERE catalogued)
+    INTO gate.blocked, gate.has_rules, gate.catalogued_only FROM reel_core.active_rules(at);
     IF context = '{}' THEN
         RETURN gate;
     END IF;

@@ -22,13 +22,15 @@ DECLARE
     profile reel_core.profiles;
     pending_views constant reel_core.live_views[] := reel_core.pending_live_views(viewer);
     changed integer[];
+    has_stale_items boolean;
     seen integer[];
 BEGIN
-    SELECT array_agg(key) INTO changed FROM reel_core.pending_of(viewer), unnest(item_keys) key;
+    SELECT array_agg(key), EXISTS (SELECT FROM reel_core.stale_items) INTO changed, has_stale_items
+    FROM reel_core.pending_of(viewer), unnest(item_keys) key;
     IF pending_views <> '{}' THEN
         changed := changed || ARRAY(SELECT item_key FROM unnest(pending_views));
     END IF;
-    IF EXISTS (SELECT FROM reel_core.stale_items) THEN
+    IF has_stale_items THEN
         seen := ARRAY(SELECT DISTINCT item_key FROM reel_core.history_of(viewer));
         changed := changed || ARRAY(
             SELECT unnest(ARRAY[s.item_key, s.old_title_key])

@@ -42,11 +42,10 @@ $$;
 CREATE OR REPLACE FUNCTION reel_core.pending_live_views(viewer text)
 RETURNS reel_core.live_views[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    spans tstzrange[];
+    spans constant tstzrange[] := ARRAY(
+        SELECT live_span FROM reel_core.pending_of(viewer) WHERE live_span IS NOT NULL
+        UNION ALL SELECT span FROM reel_core.stale_spans);
 BEGIN
-    SELECT array_agg(live_span) INTO spans FROM reel_core.pending_of(viewer)
-    WHERE live_span IS NOT NULL;
-    spans := spans || ARRAY(SELECT DISTINCT span FROM reel_core.stale_spans);
     IF spans = '{}' THEN
         RETURN ARRAY[]::reel_core.live_views[];
     END IF;
