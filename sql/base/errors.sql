@@ -30,3 +30,10 @@ BEGIN
     END IF;
 END
 $$;
+
+CREATE OR REPLACE FUNCTION reel_core.check_choice(what text, given text, known text[], hint text)
+RETURNS void LANGUAGE sql STABLE AS $$
+    SELECT reel_core.reject(format('unknown %s %s; known: %s',
+        what, reel_core.quoted(given), array_to_string(known, ', ')), hint)
+    WHERE (given = ANY (known)) IS NOT TRUE
+$$;

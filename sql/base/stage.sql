@@ -13,7 +13,7 @@ $$;
 -- The next rows of an open cursor. `shape` is a null of their type.
 CREATE OR REPLACE FUNCTION reel_core.fetch_rows(
     source refcursor, row_count integer, shape anyelement
-) RETURNS SETOF anyelement LANGUAGE plpgsql SET work_mem = '64MB' AS $$
+) RETURNS SETOF anyelement LANGUAGE plpgsql AS $$
 BEGIN
     RETURN QUERY EXECUTE format('FETCH %s FROM %I', row_count, source);
 END

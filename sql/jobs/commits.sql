@@ -14,8 +14,7 @@ END
 $$;
 
 -- statement_timeout covers a whole CALL, commits and all, and cannot be lifted from inside. But it
--- strikes only once. So the procedures that commit as they go catch it, and repeat the step that it
--- broke off.
+-- strikes only once. So procedures that commit as they go catch it, and repeat the broken step.
 
 -- Null where no timeout is set, or it has struck.
 CREATE OR REPLACE FUNCTION reel_core.coming_timeout() RETURNS timestamptz

@@ -43,18 +43,10 @@ LANGUAGE sql STABLE AS $$ SELECT * FROM reel_core.models WHERE model = name $$;
 
 CREATE OR REPLACE FUNCTION reel_core.check_models(wanted text[]) RETURNS void
 LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    known constant text[] := ARRAY(SELECT model FROM reel_core.models ORDER BY model);
-    name text;
 BEGIN
-    FOREACH name IN ARRAY wanted LOOP
-        IF (name = ANY (known)) IS NOT TRUE THEN
-            PERFORM reel_core.reject(
-                format('unknown model %s; known: %s',
-                    reel_core.quoted(name), array_to_string(known, ', ')),
-                'Leave the model out to get the default.');
-        END IF;
-    END LOOP;
+    PERFORM reel_core.check_choice('model', name,
+        ARRAY(SELECT model FROM reel_core.models ORDER BY model),
+        'Leave the model out to get the default.') FROM unnest(wanted) name;
 END
 $$;
 

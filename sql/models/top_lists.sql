@@ -1,11 +1,9 @@
 -- A user's precomputed list, even if it is out of date.
-CREATE OR REPLACE FUNCTION reel_core.last_list(this_version integer, viewer text)
-RETURNS reel_core.candidates LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    list reel_core.candidates;
+CREATE OR REPLACE FUNCTION reel_core.last_list(
+    this_version integer, viewer text, OUT list reel_core.candidates
+) LANGUAGE plpgsql STABLE AS $$
 BEGIN
     SELECT item_keys, scores INTO list FROM reel_core.top_list_of(viewer, this_version);
-    RETURN list;
 END
 $$;
 

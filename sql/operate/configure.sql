@@ -7,12 +7,7 @@ DECLARE
     language constant text := reel_core.setting('language');
     required_opt_in constant boolean := reel_core.requires_opt_in();
 BEGIN
-    IF model IS NULL OR model <> ALL (scopes) THEN
-        PERFORM reel_core.reject(
-            format('unknown model %s; known: %s',
-                reel_core.quoted(model), array_to_string(scopes, ', ')),
-            'reel.settings lists what can be configured.');
-    END IF;
+    PERFORM reel_core.check_choice('model', model, scopes, 'reel.settings lists what can be set.');
     PERFORM reel_core.check_params(model, params);
     UPDATE reel_core.parameters p SET value = nullif(params -> name, reel_core.restorer(p))
     WHERE scope = model AND params ? name;

@@ -39,8 +39,7 @@ CREATE OR REPLACE FUNCTION reel.audience(
     item_id text, n integer DEFAULT 100, at timestamptz DEFAULT now()
 ) RETURNS SETOF reel.audience_row LANGUAGE plpgsql STABLE SET work_mem = '128MB' SET jit = off AS $$
 DECLARE
-    item constant reel_core.items :=
-        (SELECT i FROM reel_core.items i WHERE i.item_id = audience.item_id);
+    item constant reel_core.items := reel_core.known_item(item_id);
     airing reel_core.airings;
     found_at timestamptz;
     household record;
@@ -48,12 +47,8 @@ DECLARE
     gate reel_core.gate;
     listed integer := 0;
 BEGIN
-    IF item.item_key IS NULL OR (n BETWEEN 1 AND 1000000 AND isfinite(at)) IS NOT TRUE THEN
-        PERFORM reel_core.reject(CASE WHEN item.item_key IS NULL
-            THEN format('unknown item %s', reel_core.quoted(item_id))
-            ELSE 'n must be from 1 to 1000000, and at a finite time' END,
-            'reel.items lists the items.');
-    END IF;
+    PERFORM reel_core.reject('n must be from 1 to 1000000, and at a finite time', 'Leave them out.')
+    WHERE (n BETWEEN 1 AND 1000000 AND isfinite(at)) IS NOT TRUE;
     SELECT a.* INTO airing FROM reel_core.airings a JOIN reel_core.items i USING (item_key)
     WHERE item.guide_only AND item.item_key IN (i.item_key, i.title_key) AND a.ends_at > at
     ORDER BY a.starts_at, a.channel_id LIMIT 1;

@@ -3,8 +3,8 @@
 CREATE OR REPLACE FUNCTION reel_core.answer(
     key_digest bytea, reading_scopes text[], route text, viewer text, item text, n integer,
     model text, at timestamptz, context jsonb
-) RETURNS text[] LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp
-SET plan_cache_mode = force_generic_plan SET jit = off AS $$
+) RETURNS text[]
+LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     scope constant text := reel_core.key_scope(key_digest);
     body json;

@@ -40,7 +40,7 @@ BEGIN
                     WHEN is_twin THEN i.episode_order[4] > nullif(anchor.episode_order[4], '')
                     ELSE i.episode_order > anchor.episode_order
                         OR (i.item_key = anchor.item_key AND NOT anchor.finished) END
-            ORDER BY i.episode_order OFFSET 0) later,
+            ORDER BY i.episode_order) later,
             reel_core.playable(gate, later.item_key, NULL) p
         LIMIT 1;
     END IF;

@@ -15,7 +15,7 @@ $$;
 -- changes nothing. `lost` counts those that the sender had to drop.
 CREATE OR REPLACE FUNCTION reel_core.log_answers(answers jsonb, lost bigint) RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
-SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
+SET enable_seqscan = off SET jit = off AS $$
 BEGIN
     PERFORM reel_core.lock_users(ARRAY(SELECT jsonb_array_elements(answers) ->> 'user_id'));
     INSERT INTO reel_core.lost_impressions SELECT now(), lost WHERE lost > 0;

@@ -54,7 +54,7 @@ CREATE OR REPLACE FUNCTION reel.why(
 ) RETURNS reel.verdict LANGUAGE plpgsql STABLE AS $$
 DECLARE
     viewer constant text COLLATE "C" := user_id;
-    item reel_core.items := (SELECT i FROM reel_core.items i WHERE i.item_id = why.item_id);
+    item constant reel_core.items := reel_core.known_item(item_id);
     title constant reel_core.items :=
         (SELECT i FROM reel_core.items i WHERE item_key = item.title_key);
     is_live constant boolean := title.guide_only OR context ?| ARRAY['window', 'from', 'until'];
@@ -65,10 +65,6 @@ DECLARE
     gate reel_core.gate;
     causes text[];
 BEGIN
-    IF item.item_key IS NULL THEN
-        PERFORM reel_core.reject(format('unknown item %s', reel_core.quoted(item_id)),
-            'reel.items lists the known ones.');
-    END IF;
     -- The list as it was asked for, then a long one, for the rank of what that left out.
     FOREACH length IN ARRAY ARRAY[n, 1000] LOOP
         IF is_live THEN

@@ -37,10 +37,8 @@ $$;
 -- For a batch that was not all new: claims the events that another load brought first, and
 -- returns those whose event_id is taken by other content.
 CREATE OR REPLACE FUNCTION reel_core.settle_repeats(
-    batch reel_core.parsed_event[], this_load integer
-) RETURNS reel_core.refusal[] LANGUAGE plpgsql AS $$
-DECLARE
-    refused reel_core.refusal[];
+    batch reel_core.parsed_event[], this_load integer, OUT refused reel_core.refusal[]
+) LANGUAGE plpgsql AS $$
 BEGIN
     WITH keyed AS MATERIALIZED (
         SELECT e.*, coalesce(i.item_key, 0) AS item_key
@@ -68,7 +66,6 @@ BEGIN
         )::reel_core.refusal
         FROM sent WHERE first_load IS NULL)
     INTO refused;
-    RETURN refused;
 END
 $$;
 

@@ -1,29 +1,23 @@
 -- A household's settings. Its age limit outlasts an erasure, so that none shows a child more.
-CREATE OR REPLACE FUNCTION reel_core.household_of(viewer text) RETURNS reel_core.households
+CREATE OR REPLACE FUNCTION reel_core.household_of(viewer text, OUT household reel_core.households)
 LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    household reel_core.households;
 BEGIN
     SELECT * INTO household FROM reel_core.settings_of(viewer);
     IF NOT FOUND THEN
         SELECT max_age INTO household.max_age FROM reel_core.forgotten_users
         WHERE user_hash = reel_core.user_hash(viewer);
     END IF;
-    RETURN household;
 END
 $$;
 
 -- Gives a household its row, and makes two calls for it take turns.
-CREATE OR REPLACE FUNCTION reel_core.hold_household(viewer text) RETURNS reel_core.households
+CREATE OR REPLACE FUNCTION reel_core.hold_household(viewer text, OUT household reel_core.households)
 LANGUAGE plpgsql AS $$
-DECLARE
-    household reel_core.households;
 BEGIN
     PERFORM reel_core.lock_users(ARRAY[viewer]);
     household := reel_core.household_of(viewer);
     INSERT INTO reel_core.households AS h (user_id, max_age) VALUES (viewer, household.max_age)
     ON CONFLICT (user_id) DO UPDATE SET shared = h.shared RETURNING * INTO household;
-    RETURN household;
 END
 $$;
 

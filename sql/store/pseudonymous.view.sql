@@ -1,6 +1,5 @@
 -- What the pseudonymous duty may read. These call none of our routines, so their readers need no
--- access to reel_core. A sender's own ids of events and playbacks may hold the user's, and are left
--- out.
+-- access to reel_core. A sender's ids of events and playbacks may hold the user's, and stay out.
 
 CREATE OR REPLACE VIEW reel_core.events_by_pseudonym AS
 SELECT encode(sha256(secret || sha256(secret || convert_to(user_id, 'UTF8'))), 'hex') AS pseudonym,

@@ -1,5 +1,4 @@
--- A profile with some ratings replaced, added, or removed (those that are null). It has no
--- revision.
+-- A profile with some ratings replaced, added, or removed (the null ones). It has no revision.
 CREATE OR REPLACE FUNCTION reel_core.revise_profile(
     viewer text, stored reel_core.profiles, changes reel_core.rating[]
 ) RETURNS reel_core.profiles LANGUAGE plpgsql IMMUTABLE AS $$

@@ -1,6 +1,6 @@
 -- Gives stored items and airings the ages that their labels mean now.
 CREATE OR REPLACE FUNCTION reel_core.reread_labels() RETURNS bigint
-LANGUAGE plpgsql SET jit = off SET plan_cache_mode = force_custom_plan AS $$
+LANGUAGE plpgsql SET jit = off AS $$
 DECLARE
     changed integer[];
 BEGIN

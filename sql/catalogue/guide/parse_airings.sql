@@ -19,7 +19,7 @@ RETURNS SETOF reel_core.parsed_airing LANGUAGE sql STABLE AS $$
             WHEN fields ->> 'channel_id' IS NULL THEN 'channel_id is missing'
             WHEN fields ->> 'starts_at' IS NULL THEN 'starts_at is missing'
             WHEN coalesce(nullif(btrim(fields ->> 'title'), ''), fields ->> 'item_id') IS NULL
-            THEN 'title is missing' END) AS cause OFFSET 0) judged,
+            THEN 'title is missing' END) AS cause) judged,
         jsonb_populate_record(NULL::reel_core.parsed_airing,
             jsonb_build_object('place', place, 'line', raw.line) || CASE WHEN cause IS NULL
                 THEN fields || jsonb_build_object('age_labels', fields -> 'min_age')
@@ -30,7 +30,7 @@ $$;
 -- Makes the temporary table reel_given from reel_staged. A statement holds on to some memory for
 -- each row that it has parsed, so each takes only a range of pages.
 CREATE OR REPLACE FUNCTION reel_core.parse_staged_airings(zone text) RETURNS void
-LANGUAGE plpgsql SET enable_seqscan = off AS $$
+LANGUAGE plpgsql AS $$
 DECLARE
     pages constant integer :=
         pg_relation_size('pg_temp.reel_staged') / current_setting('block_size')::integer;

@@ -1,6 +1,6 @@
 -- Those of these items that nothing names any more.
 CREATE OR REPLACE FUNCTION reel_core.unused_among(keys integer[]) RETURNS integer[]
-LANGUAGE plpgsql STABLE SET plan_cache_mode = force_custom_plan AS $$
+LANGUAGE plpgsql STABLE AS $$
 BEGIN
     keys := ARRAY(
         SELECT item_key FROM reel_core.items i

@@ -2,7 +2,7 @@
 -- earlier load may restore the fields that it names.
 CREATE OR REPLACE FUNCTION reel_core.note_item_edits(
     patches reel_core.item_patch[], old_values reel_core.item_patch[], this_load integer
-) RETURNS void LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
+) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     IF this_load = 0 THEN
         UPDATE reel_core.item_edits edit SET replaced = edit.replaced - sent.named

@@ -1,7 +1,7 @@
 -- Writes the named fields, and brings limits, ratings and content along. Returns, for each item,
 -- the old values of the fields that changed. The caller holds the catalogue lock.
 CREATE OR REPLACE FUNCTION reel_core.patch_items(patches reel_core.item_patch[])
-RETURNS SETOF reel_core.item_patch LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
+RETURNS SETOF reel_core.item_patch LANGUAGE plpgsql AS $$
 DECLARE
     old_values constant reel_core.item_patch[] :=
         ARRAY(SELECT p FROM reel_core.write_patches(patches) p);

@@ -12,8 +12,7 @@ BEGIN
     END IF;
     UPDATE reel_core.items i SET withdrawn_at = now()
     WHERE i.item_id = withdraw_item.item_id AND i.withdrawn_at IS NULL;
-    PERFORM reel_core.settle_limits(ARRAY[item_key]) FROM reel_core.items i
-    WHERE i.item_id = withdraw_item.item_id;
+    PERFORM reel_core.settle_limits(ARRAY[(reel_core.known_item(item_id)).item_key]);
 END
 $$;
 COMMENT ON FUNCTION reel.withdraw_item IS
@@ -24,13 +23,7 @@ LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     PERFORM reel_core.lock('catalogue');
     UPDATE reel_core.items i SET withdrawn_at = NULL WHERE i.item_id = restore_item.item_id;
-    PERFORM reel_core.settle_limits(ARRAY[item_key]) FROM reel_core.items i
-    WHERE i.item_id = restore_item.item_id;
-    IF NOT FOUND THEN
-        PERFORM reel_core.reject(
-            format('unknown item %s', reel_core.quoted(item_id)),
-            'reel.items lists the known ones.');
-    END IF;
+    PERFORM reel_core.settle_limits(ARRAY[(reel_core.known_item(item_id)).item_key]);
 END
 $$;
 COMMENT ON FUNCTION reel.restore_item IS 'Take back reel.withdraw_item.';

@@ -28,16 +28,14 @@ BEGIN
 END
 $$;
 
-CREATE OR REPLACE FUNCTION reel_core.age_of_channels(ids text[]) RETURNS integer
+CREATE OR REPLACE FUNCTION reel_core.age_of_channels(ids text[], OUT highest integer)
 LANGUAGE plpgsql STABLE STRICT AS $$
 DECLARE
     id text;
-    highest integer;
 BEGIN
     FOREACH id IN ARRAY ids LOOP
         highest := greatest(highest, (reel_core.channel_terms(id)).age);
     END LOOP;
-    RETURN highest;
 END
 $$;
 

@@ -46,7 +46,7 @@ BEGIN
         SELECT l.*, i.*, coalesce(root_key, key) AS series,
             parent_key IS NOT NULL AND kind NOT IN ('clip', 'series', 'season')
                 AND NOT looks_like_a_season AND NOT EXISTS (
-                    SELECT FROM reel_core.items WHERE parent_key = key AND kind <> 'clip' OFFSET 0
+                    SELECT FROM reel_core.items WHERE parent_key = key AND kind <> 'clip'
                 ) AS is_episode
         FROM reel_core.inherited_limits(family) l, LATERAL (
             SELECT kind, parent_key, title_key AS old_title_key, min_age, guide_age, unrated_on,

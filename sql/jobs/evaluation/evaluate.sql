@@ -36,11 +36,8 @@ DECLARE
     unversioned constant text := (SELECT min(model) FROM reel_core.models
         WHERE model = ANY (request.models) AND learns_from = 'ticks');
 BEGIN
-    IF (protocol IN ('split', 'paper')) IS NOT TRUE THEN
-        PERFORM reel_core.reject(
-            format('unknown protocol %s; known: split, paper', reel_core.quoted(protocol)),
-            'Check the spelling.');
-    ELSIF protocol = 'paper' AND (cut IS NOT NULL OR 'auto' = ANY (request.models)) THEN
+    PERFORM reel_core.check_choice('protocol', protocol, '{split, paper}', 'Check the spelling.');
+    IF protocol = 'paper' AND (cut IS NOT NULL OR 'auto' = ANY (request.models)) THEN
         PERFORM reel_core.reject('the paper''s protocol has no cut, and cannot test auto',
             'Use the protocol split for those.');
     ELSIF unversioned IS NOT NULL THEN

@@ -83,7 +83,7 @@ END
 $$;
 
 CREATE OR REPLACE FUNCTION reel_core.parse_next_events(stage refcursor, options jsonb)
-RETURNS reel_core.parsed_event[] LANGUAGE plpgsql SET jit = off SET work_mem = '64MB' AS $$
+RETURNS reel_core.parsed_event[] LANGUAGE plpgsql SET work_mem = '64MB' AS $$
 DECLARE
     records constant reel_core.raw_event[] :=
         ARRAY(SELECT r FROM reel_core.fetch_rows(stage, 20000, NULL::reel_core.raw_event) r);

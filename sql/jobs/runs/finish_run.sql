@@ -1,6 +1,5 @@
 -- Ends a run, and clears its lane: of all versions but the serving and the previous ones, and of
--- what studies and failed runs have left. Results stay, except those of tunings that no recipe
--- cites.
+-- what studies and failed runs have left. Results stay, but for tunings that no recipe cites.
 CREATE OR REPLACE FUNCTION reel_core.finish_run(this_run integer) RETURNS void
 LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
 DECLARE

@@ -31,8 +31,7 @@ BEGIN
 END
 $$;
 
--- auto is tuned when asked, at first, when the worker has come or gone, and when the data has
--- doubled.
+-- auto is tuned when asked, at first, when the worker comes or goes, and when the data doubles.
 CREATE OR REPLACE FUNCTION reel_core.wants_tuning(
     request reel_core.request, recipe reel_core.recipes, with_worker boolean
 ) RETURNS boolean LANGUAGE sql STABLE AS $$

@@ -46,11 +46,8 @@ COMMENT ON PROCEDURE reel.unschedule IS
 CREATE OR REPLACE PROCEDURE reel.run_scheduled(task text)
 LANGUAGE plpgsql AS $$
 BEGIN
-    IF (task IN ('tick', 'refresh', 'upkeep')) IS NOT TRUE THEN
-        PERFORM reel_core.reject(
-            format('unknown task %s; known: tick, refresh, upkeep', reel_core.quoted(task)),
-            'reel.schedule sets up the calls.');
-    END IF;
+    PERFORM reel_core.check_choice(
+        'task', task, '{tick, refresh, upkeep}', 'reel.schedule sets up the calls.');
     CALL reel_core.check_may_commit();
     COMMIT;
     SET TRANSACTION ISOLATION LEVEL READ COMMITTED;

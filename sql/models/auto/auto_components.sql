@@ -1,6 +1,5 @@
 -- For a user to whom the models offer nothing: what is trending, with the most popular title
--- counted as two fresh views. So the all-time chart leads only where recent viewing is too thin to
--- tell.
+-- counted as two fresh views. So the all-time chart leads only where recent viewing is thin.
 CREATE OR REPLACE FUNCTION reel_core.newcomer_components(
     sources reel_core.fitted_model[], profile reel_core.profiles
 ) RETURNS reel_core.component[] LANGUAGE plpgsql STABLE AS $$

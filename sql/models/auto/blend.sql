@@ -43,13 +43,13 @@ END
 $$;
 
 -- The component that adds most to an item.
-CREATE OR REPLACE FUNCTION reel_core.main_source(components reel_core.component[], item_key integer)
-RETURNS text LANGUAGE plpgsql IMMUTABLE AS $$
+CREATE OR REPLACE FUNCTION reel_core.main_source(
+    components reel_core.component[], item_key integer, OUT source text
+) LANGUAGE plpgsql IMMUTABLE AS $$
 DECLARE
     component reel_core.component;
     share float8;
     largest float8 := 0;
-    source text;
 BEGIN
     FOREACH component IN ARRAY components LOOP
         share := component.weight * component.scores[array_position(component.item_keys, item_key)];
@@ -58,7 +58,6 @@ BEGIN
             source := component.source;
         END IF;
     END LOOP;
-    RETURN source;
 END
 $$;
 

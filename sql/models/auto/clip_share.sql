@@ -12,7 +12,7 @@ BEGIN
     sample := ARRAY(
         SELECT key
         FROM (SELECT unnest(profile.item_keys) AS key, unnest(profile.rated_at) AS at
-              ORDER BY at DESC NULLS LAST OFFSET 0) newest_first
+              ORDER BY at DESC NULLS LAST) newest_first
         WHERE at > gate.fresh_since
             OR (SELECT kind FROM reel_core.items WHERE item_key = key) <> ALL (covered)
         ORDER BY at DESC NULLS LAST FETCH FIRST 10 ROWS WITH TIES);

@@ -124,7 +124,7 @@ BEGIN
                 reel_core.most_similar(array_agg(other), array_agg(inward), k, threshold) AS inward,
                 CASE WHEN NOT is_symmetric THEN reel_core.most_similar(
                     array_agg(other), array_agg(outward), k, threshold) END AS outward
-            FROM pg_temp.reel_pairs GROUP BY item_key OFFSET 0) both_ways
+            FROM pg_temp.reel_pairs GROUP BY item_key) both_ways
     ), as_candidate AS (
         INSERT INTO reel_core.neighbours (version, item_key, item_keys, scores)
         SELECT this_version, item_key, watched, CASE WHEN NOT normalise THEN inwards ELSE ARRAY(

@@ -3,8 +3,7 @@
 CREATE OR REPLACE FUNCTION reel_core.content_column(
     this_version integer, terms text[], counts integer[], synopsis_weight float8,
     OUT term_keys integer[], OUT weights real[]
-) LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan SET enable_seqscan = off
-SET jit = off AS $$
+) LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 BEGIN
     SELECT coalesce(array_agg(term_key), '{}'), coalesce(array_agg((CASE WHEN in_synopsis
         THEN synopsis_weight * tf_idf / length ELSE weight END)::real), '{}')

@@ -14,8 +14,7 @@ BEGIN
 END
 $$;
 
--- A step that notes the neighbours of the titles that came in the last 30 days and have hardly been
--- watched.
+-- A step that notes the neighbours of the titles of the last 30 days that are hardly watched.
 CREATE OR REPLACE FUNCTION reel_core.lsa_find_new_items(this_version integer, resume_after text)
 RETURNS text LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan SET jit = off AS $$
 DECLARE

@@ -20,7 +20,7 @@ LANGUAGE sql IMMUTABLE AS $$ SELECT weight * 2 ^ greatest(16::float8 * bucket - 
 -- What the deltas add to each pair. A pair of feedback counts as the older of the two does.
 CREATE OR REPLACE FUNCTION reel_core.pair_changes(deltas reel_core.feedback_delta[])
 RETURNS TABLE (low_key integer, high_key integer, bucket integer, weight bigint, pairings bigint)
-LANGUAGE plpgsql STABLE SET enable_hashjoin = on SET enable_nestloop = off AS $$
+LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN QUERY
     WITH netted AS MATERIALIZED (
@@ -66,7 +66,7 @@ $$;
 -- Keeps each item's c_ii, and an estimate of its pairings from one pair in 16: counting them all
 -- would write every partner's row. Returns the written items that are hits.
 CREATE OR REPLACE FUNCTION reel_core.write_live_items(changes reel_core.pair_change[])
-RETURNS integer[] LANGUAGE plpgsql SET enable_hashjoin = off SET enable_mergejoin = off AS $$
+RETURNS integer[] LANGUAGE plpgsql AS $$
 DECLARE
     keys integer[];
     gains bigint[];
@@ -88,8 +88,7 @@ BEGIN
             FROM (SELECT weight, bucket, max(bucket) OVER () AS newest FROM reel_core.pairs
                   WHERE low_key = key AND high_key = key) buckets
             GROUP BY newest) AS level
-        FROM unnest(keys, gains) AS touched (key, gain)
-        OFFSET 0) c
+        FROM unnest(keys, gains) AS touched (key, gain) OFFSET 0) c
     ON i.item_key = c.key
     WHEN MATCHED AND c.level IS NULL THEN DELETE
     WHEN MATCHED THEN UPDATE SET level = c.level, pairings = i.pairings + c.gain

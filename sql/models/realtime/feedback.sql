@@ -12,7 +12,7 @@ BEGIN
         RETURN;  -- the first tick reads all the profiles
     END IF;
     concerned := ARRAY(
-        SELECT key FROM (SELECT DISTINCT item_key AS key FROM unnest(changes) OFFSET 0) titles
+        SELECT key FROM (SELECT DISTINCT item_key AS key FROM unnest(changes)) titles
         WHERE (SELECT kind FROM reel_core.items WHERE item_key = key) = ANY (state.kinds)
             OR (SELECT true FROM reel_core.live_items WHERE item_key = key)
             OR reel_core.any_ends(state.user_lifetimes));
@@ -103,7 +103,7 @@ END
 $$;
 
 CREATE OR REPLACE FUNCTION reel_core.write_feedback(deltas reel_core.feedback_delta[]) RETURNS void
-LANGUAGE plpgsql SET enable_hashjoin = off SET enable_mergejoin = off AS $$
+LANGUAGE plpgsql AS $$
 BEGIN
     DELETE FROM reel_core.feedback WHERE ctid = ANY (ARRAY(
         SELECT (SELECT ctid FROM reel_core.feedback

@@ -33,8 +33,7 @@ CREATE OR REPLACE FUNCTION reel_core.expiry(
                 state.item_lifetimes[kind]) END) AS expires_at, item_id
         FROM (SELECT array_position(state.kinds, kind) AS kind, item_id FROM reel_core.items
               WHERE item_key = viewed OFFSET 0) item
-        WHERE kind IS NOT NULL
-        OFFSET 0) ends
+        WHERE kind IS NOT NULL OFFSET 0) ends
     WHERE expires_at > state.clock
 $$;
 
@@ -57,7 +56,7 @@ $$;
 CREATE OR REPLACE FUNCTION reel_core.living_views(
     state reel_core.realtime_state, profile reel_core.profiles, most integer
 ) RETURNS TABLE (item_key integer, viewed_at timestamptz, expires_at timestamptz)
-LANGUAGE plpgsql STABLE ROWS 10 SET plan_cache_mode = force_generic_plan SET enable_sort = on AS $$
+LANGUAGE plpgsql STABLE ROWS 10 SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     horizon constant timestamptz := reel_core.horizon(state);
     seen_at constant timestamptz := CASE WHEN reel_core.any_ends(state.user_lifetimes)

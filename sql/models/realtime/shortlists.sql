@@ -7,7 +7,7 @@ CREATE OR REPLACE FUNCTION reel_core.keep_shortlists(
 DECLARE
     hits constant integer[] := new_hits || ARRAY(
         SELECT key FROM (SELECT DISTINCT unnest(ARRAY[low_key, high_key]) AS key
-                         FROM unnest(changes) OFFSET 0) touched
+                         FROM unnest(changes)) touched
         WHERE (SELECT true FROM reel_core.shortlists WHERE item_key = key));
     hit record;
     item reel_core.live_items;

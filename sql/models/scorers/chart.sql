@@ -36,7 +36,7 @@ $$;
 
 CREATE OR REPLACE FUNCTION reel_core.chart_pick(
     fitted reel_core.fitted_model, gate reel_core.gate, n integer
-) RETURNS reel_core.pick[] LANGUAGE plpgsql STABLE SET enable_sort = off AS $$
+) RETURNS reel_core.pick[] LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN ARRAY(
         SELECT (i.item_key, i.item_id, i.title, c.score, fitted.model, false)::reel_core.pick

@@ -1,13 +1,12 @@
 -- An item's best candidates under any personal model, with the new items that resemble it.
-CREATE OR REPLACE FUNCTION reel_core.similar_to(fitted reel_core.fitted_model, watched integer)
-RETURNS reel_core.candidates LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    list reel_core.candidates;
+CREATE OR REPLACE FUNCTION reel_core.similar_to(
+    fitted reel_core.fitted_model, watched integer, OUT list reel_core.candidates
+) LANGUAGE plpgsql STABLE AS $$
 BEGIN
     IF fitted.version IS NULL THEN
         EXECUTE format('SELECT * FROM reel_core.%I($1)', fitted.scorer || '_similar')
         INTO list USING watched;
-        RETURN list;
+        RETURN;
     END IF;
     SELECT item_keys, scores INTO list FROM reel_core.similar_lists
     WHERE version = fitted.weights_of AND item_key = watched;
@@ -20,6 +19,5 @@ BEGIN
                 SELECT new_key FROM reel_core.new_item_neighbours
                 WHERE version = fitted.weights_of AND item_key = watched));
     END IF;
-    RETURN list;
 END
 $$;

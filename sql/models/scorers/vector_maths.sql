@@ -52,8 +52,7 @@ BEGIN
                         WHERE NOT of_terms AND version = this_version AND item_key = given.key
                         UNION ALL
                         SELECT factors FROM reel_core.term_vectors
-                        WHERE of_terms AND version = this_version AND term_key = given.key
-                        OFFSET 0) found) v
+                        WHERE of_terms AND version = this_version AND term_key = given.key) found) v
                 OFFSET 0) slices
             GROUP BY start ORDER BY start) sums), NULL), '{}');
 END

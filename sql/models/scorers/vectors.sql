@@ -77,8 +77,7 @@ BEGIN
 END
 $$;
 
--- The sum of the similar lists of the rated items, each times its centred rating: a cheap sketch
--- of a taste.
+-- A cheap sketch of a taste: the sum of the rated items' similar lists, times the centred ratings.
 CREATE OR REPLACE FUNCTION reel_core.sum_of_similar(
     fitted reel_core.fitted_model, profile reel_core.profiles
 ) RETURNS TABLE (item_key integer, score float8) LANGUAGE sql STABLE AS $$

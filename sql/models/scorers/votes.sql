@@ -1,7 +1,7 @@
 -- Eq. 6: a candidate's score is the sum of d_ij * (r_i - 2.5) over the watched items that it kept.
 CREATE OR REPLACE FUNCTION reel_core.votes_score(
     fitted reel_core.fitted_model, profile reel_core.profiles, above real
-) RETURNS reel_core.candidates LANGUAGE plpgsql STABLE SET enable_sort = off AS $$
+) RETURNS reel_core.candidates LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN (
         WITH rated AS (

@@ -1,15 +1,15 @@
 -- The ratings that reasons may name: what was liked, bought or about half watched, and
 -- not dismissed since. On a shared box it must be of the current slot. Unless the operator says, a
 -- box used in several slots is shared.
-CREATE OR REPLACE FUNCTION reel_core.nameable_ratings(profile reel_core.profiles, at timestamptz)
-RETURNS reel_core.profiles LANGUAGE plpgsql STABLE AS $$
+CREATE OR REPLACE FUNCTION reel_core.nameable_ratings(
+    profile reel_core.profiles, at timestamptz, OUT nameable reel_core.profiles
+) LANGUAGE plpgsql STABLE AS $$
 DECLARE
     used constant smallint := (SELECT bit_or(slots) FROM unnest(profile.slots) slots);
     shared boolean;
     dismissed integer[];
     clock reel_core.slot_clock;
     current_slot smallint;
-    nameable reel_core.profiles;
 BEGIN
     SELECT (SELECT h.shared FROM reel_core.settings_of(profile.user_id) h), ARRAY(
         SELECT title_key FROM reel_core.dismissals_of(profile.user_id) d
@@ -27,7 +27,6 @@ BEGIN
             unnest(profile.grounds) AS ground) r
     WHERE reel_core.is_liked(rating) AND ground IS NOT NULL AND key <> ALL (dismissed)
         AND (NOT shared OR slots & current_slot <> 0);
-    RETURN nameable;
 END
 $$;
 

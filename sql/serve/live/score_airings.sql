@@ -1,8 +1,7 @@
 -- A user's 30 newest ratings, with those of other time slots at a third of their weight.
-CREATE OR REPLACE FUNCTION reel_core.slot_profile(profile reel_core.profiles, slot smallint)
-RETURNS reel_core.profiles LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    recent reel_core.profiles;
+CREATE OR REPLACE FUNCTION reel_core.slot_profile(
+    profile reel_core.profiles, slot smallint, OUT recent reel_core.profiles
+) LANGUAGE plpgsql STABLE AS $$
 BEGIN
     SELECT array_agg(key),
         array_agg((reel_core.neutral_rating() + reel_core.centred(rating) * weight)::real)
@@ -12,7 +11,6 @@ BEGIN
         FROM (SELECT unnest(profile.item_keys) AS key, unnest(profile.ratings) AS rating,
                 unnest(profile.slots) AS slots, unnest(profile.rated_at) AS at) r
         ORDER BY at DESC NULLS LAST, key DESC LIMIT 30) newest;
-    RETURN recent;
 END
 $$;
 

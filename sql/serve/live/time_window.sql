@@ -1,5 +1,4 @@
--- The time that a request for what is on asks about. For "now" it has no length, and for "next" no
--- end.
+-- The time that a request asks about. For "now" it has no length, and for "next" no end.
 CREATE OR REPLACE FUNCTION reel_core.time_window(
     at timestamptz, context jsonb, OUT since timestamptz, OUT until timestamptz
 ) LANGUAGE plpgsql STABLE AS $$
@@ -27,9 +26,8 @@ BEGIN
         since := evening AT TIME ZONE zone;
         until := greatest((evening + interval '5 hours') AT TIME ZONE zone, at + interval '1 hour');
     ELSE
-        PERFORM reel_core.reject(
-            format('unknown window %s; known: now, next, tonight', reel_core.quoted(name)),
-            'For any other time, give from and until.');
+        PERFORM reel_core.check_choice(
+            'window', name, '{now, next, tonight}', 'For any other time, give from and until.');
     END IF;
     since := greatest(since, at);
 END

@@ -18,16 +18,14 @@ CREATE OR REPLACE FUNCTION reel_core.parse_events(
             CASE WHEN r.ended_at IS NOT NULL THEN reel_core.to_time(r.ended_at, zone) END AS ended,
             reel_core.to_number(r.position) AS reached,
             reel_core.to_number(r.rating) AS given
-        FROM unnest(records) r
-        OFFSET 0  -- parse each value once
+        FROM unnest(records) r OFFSET 0
     ), measured AS (
         -- Only viewing has a length, so a diary's column of runtimes adds nothing to a rating.
         SELECT t.*, CASE WHEN seconds IS NOT NULL THEN reel_core.to_number(seconds)
             WHEN kind NOT IN ('play', 'live') THEN NULL
             WHEN minutes IS NOT NULL THEN reel_core.to_number(minutes) * 60
             ELSE extract(epoch FROM ended - began) END AS watched
-        FROM typed t
-        OFFSET 0
+        FROM typed t OFFSET 0
     ), timed AS (
         SELECT m.*, coalesce(began, ended - interval '1 second'
             * CASE WHEN watched <= 604800 THEN watched ELSE 0 END) AS instant
@@ -78,8 +76,7 @@ CREATE OR REPLACE FUNCTION reel_core.parse_events(
                 THEN format('rating %s is not a number from %s to %s',
                     reel_core.quoted(rating), lowest, trim_scale(rating_max))
             END) AS cause
-        FROM timed t, (SELECT CASE WHEN rating_max = 5 THEN 0.5 ELSE 0 END AS lowest) scale
-        OFFSET 0
+        FROM timed t, (SELECT CASE WHEN rating_max = 5 THEN 0.5 ELSE 0 END AS lowest) scale OFFSET 0
     ), valued AS (
         SELECT j.*,
             CASE WHEN cause IS NULL THEN kind::reel_core.event_type END AS event_type,

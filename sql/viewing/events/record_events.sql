@@ -38,7 +38,7 @@ COMMENT ON FUNCTION reel.record_events IS
 -- The way of every event into the database. Items come before events, in every batch alike.
 CREATE OR REPLACE FUNCTION reel_core.store_events(batch reel_core.parsed_event[], this_load integer)
 RETURNS reel.receipt
-LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan SET jit = off SET work_mem = '64MB' AS $$
+LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan SET work_mem = '64MB' AS $$
 DECLARE
     refused reel_core.refusal[];
     item_ids text[];

@@ -3,12 +3,7 @@ RETURNS void LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_
 BEGIN
     PERFORM reel_core.lock_users(ARRAY[user_id]);
     PERFORM reel_core.check_consent(user_id), reel_core.check_time(at);
-    PERFORM reel_core.write_dismissal(user_id, title_key, at) FROM reel_core.items i
-    WHERE i.item_id = dismiss.item_id;
-    IF NOT FOUND THEN
-        PERFORM reel_core.reject(format('unknown item %s', reel_core.quoted(item_id)),
-            'Give the item_id of the tile.');
-    END IF;
+    PERFORM reel_core.write_dismissal(user_id, (reel_core.known_item(item_id)).title_key, at);
 END
 $$;
 COMMENT ON FUNCTION reel.dismiss IS

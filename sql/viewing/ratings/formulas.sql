@@ -20,8 +20,7 @@ RETURNS float8 LANGUAGE sql IMMUTABLE AS $$
     END
 $$;
 
--- Whether a viewer would say that they have watched it: about half, or of an unknown runtime, 20
--- minutes.
+-- Whether a viewer would say that they have watched it: about half, or without a runtime, 20 min.
 CREATE OR REPLACE FUNCTION reel_core.is_half_watched(minutes float8, runtime float8, kind text)
 RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
     SELECT minutes >= coalesce(0.45 * runtime, CASE kind WHEN 'clip' THEN 1e-9 ELSE 20 END)
