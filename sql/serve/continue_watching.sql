@@ -10,8 +10,8 @@ DECLARE
     anchor record;
     tile reel.tile;
 BEGIN
-    SELECT p.* INTO latest FROM unnest(progress) p JOIN reel_core.items i USING (item_key)
-    ORDER BY played_at DESC, episode_order DESC NULLS LAST LIMIT 1;
+    SELECT p.* INTO latest FROM unnest(progress) p ORDER BY played_at DESC,
+        (SELECT episode_order FROM reel_core.items WHERE item_key = p.item_key) DESC NULLS LAST;
     IF NOT latest.finished THEN
         SELECT p.item_id, p.title, nullif(p.title_id, p.item_id), latest.position
         INTO tile.item_id, tile.title, tile.series_id, tile.position
@@ -19,8 +19,8 @@ BEGIN
     END IF;
 
     IF tile.item_id IS NULL THEN
-        SELECT p.*, i.episode_order INTO anchor
-        FROM unnest(progress) p JOIN reel_core.items i USING (item_key)
+        SELECT p.*, i.episode_order INTO anchor FROM unnest(progress) p, LATERAL (
+            SELECT episode_order FROM reel_core.items WHERE item_key = p.item_key OFFSET 0) i
         WHERE NOT reel_core.is_special(i.episode_order)
         ORDER BY played_at DESC, i.episode_order DESC LIMIT 1;
         IF NOT FOUND THEN

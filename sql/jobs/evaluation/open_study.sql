@@ -67,7 +67,7 @@ END
 $$;
 
 CREATE OR REPLACE FUNCTION reel_core.rating_hash(viewer text, key integer) RETURNS float8
-LANGUAGE plpgsql STABLE AS $$
+LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan AS $$
 BEGIN
     RETURN reel_core.hash_fraction(
         viewer || E'\t' || (SELECT item_id FROM reel_core.items WHERE item_key = key));

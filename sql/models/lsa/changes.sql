@@ -58,7 +58,7 @@ BEGIN
         JOIN reel_core.items i USING (item_key)
         WHERE fitted.version IS NOT NULL AND i.guide_only AND NOT EXISTS (
             SELECT FROM reel_core.item_vectors v
-            WHERE (v.version, v.item_key) = (fitted.version, i.title_key))
+            WHERE (v.version, v.item_key) = (fitted.version, i.title_key) OFFSET 0)
         GROUP BY i.title_key
         HAVING max(a.ends_at) > (
             SELECT coalesce(newest_event_at, '-infinity') FROM reel_core.version(fitted.version))
