@@ -35,7 +35,7 @@ CREATE OR REPLACE FUNCTION reel_core.register_model(
 
     SELECT reel_core.define_parameter(model, 'recency_half_life', 'interval', 'null',
         'A rating weighs half for each of these that it is older than the user''s newest')
-    FROM reel_core.model(model) WHERE is_personal AND steps <> '{}';
+    FROM reel_core.model(model) WHERE is_personal AND learns_from IN ('ratings', 'content');
 $$;
 
 CREATE OR REPLACE FUNCTION reel_core.model(name text) RETURNS reel_core.models

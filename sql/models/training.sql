@@ -1,12 +1,17 @@
+CREATE OR REPLACE FUNCTION reel_core.as_profile(s reel_core.study_profiles)
+RETURNS reel_core.profiles LANGUAGE sql IMMUTABLE AS $$
+    SELECT (s.user_id, s.revision, s.last_event_at, s.item_keys, s.ratings, s.slots, s.rated_at,
+        s.liked, NULL, NULL, NULL, s.begun_at)::reel_core.profiles
+$$;
+
 -- What a version learns from: the stored profiles as of a time, or a study's, less one fold.
 CREATE OR REPLACE FUNCTION reel_core.training_profiles(
     cut timestamptz, study integer, held_out_fold integer
 ) RETURNS SETOF reel_core.profiles LANGUAGE sql STABLE AS $$
     SELECT * FROM reel_core.profiles_as_of(cut) WHERE study IS NULL
     UNION ALL
-    SELECT user_id, revision, last_event_at, item_keys, ratings, slots, rated_at, liked,
-        NULL, NULL, NULL
-    FROM reel_core.study_profiles WHERE study_id = study AND (fold = held_out_fold) IS NOT TRUE
+    SELECT (reel_core.as_profile(s)).*
+    FROM reel_core.study_profiles s WHERE study_id = study AND (fold = held_out_fold) IS NOT TRUE
 $$;
 
 -- Whom a version makes lists for: everyone, as they are now, or a study's test users.
@@ -14,9 +19,8 @@ CREATE OR REPLACE FUNCTION reel_core.listed_profiles(study integer) RETURNS SETO
 LANGUAGE sql STABLE AS $$
     SELECT * FROM reel_core.sampled_profiles(1) WHERE study IS NULL
     UNION ALL
-    SELECT user_id, revision, last_event_at, item_keys, ratings, slots, rated_at, liked,
-        NULL, NULL, NULL
-    FROM reel_core.study_profiles WHERE study_id = study AND held_out IS NOT NULL
+    SELECT (reel_core.as_profile(s)).*
+    FROM reel_core.study_profiles s WHERE study_id = study AND held_out IS NOT NULL
 $$;
 
 -- The last of the next listed users in order of id; null if there are no more.

@@ -6,8 +6,8 @@ CREATE OR REPLACE FUNCTION reel_core.fitted(
     m reel_core.models, v reel_core.versions, is_serving boolean
 ) RETURNS reel_core.fitted_model LANGUAGE sql IMMUTABLE AS $$
     SELECT (m.model, m.scorer, m.reason, v.version, coalesce(v.weights_of, v.version), v.params,
-        v.list_length, is_serving, m.learns_from, m.is_personal, m.supporters_in, m.takes_floor)
-        ::reel_core.fitted_model
+        v.list_length, is_serving, m.learns_from, m.is_personal, m.supporters_in, m.takes_floor,
+        v.as_of)::reel_core.fitted_model
 $$;
 
 CREATE OR REPLACE FUNCTION reel_core.fitted_models(versions integer[])
@@ -37,7 +37,7 @@ $$;
 -- A list that no model makes, as a source of picks.
 CREATE OR REPLACE FUNCTION reel_core.plain_source(name text, scorer text, reason text)
 RETURNS reel_core.fitted_model LANGUAGE sql IMMUTABLE AS $$
-    SELECT (name, scorer, reason, NULL, NULL, NULL, NULL, true, NULL, false, NULL, false)
+    SELECT (name, scorer, reason, NULL, NULL, NULL, NULL, true, NULL, false, NULL, false, NULL)
         ::reel_core.fitted_model
 $$;
 

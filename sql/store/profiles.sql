@@ -6,7 +6,7 @@ DECLARE
 BEGIN
     INSERT INTO reel_core.profiles AS p
     SELECT (r).user_id, new_revision, (r).last_event_at, (r).item_keys, (r).ratings, (r).slots,
-        (r).rated_at, (r).liked, (r).grounds, (r).played_keys, (r).played_at
+        (r).rated_at, (r).liked, (r).grounds, (r).played_keys, (r).played_at, (r).begun_at
     FROM (
         SELECT reel_core.revise_profile(user_id, stored, own) AS r
         FROM (SELECT user_id, array_agg(c) AS own FROM unnest(changes) c GROUP BY user_id) changed
@@ -15,13 +15,14 @@ BEGIN
             USING (user_id)
         OFFSET 0) revised
     ON CONFLICT (user_id) DO UPDATE SET
-        revision = CASE WHEN (p.item_keys, p.ratings, p.slots, p.rated_at)
-            = (excluded.item_keys, excluded.ratings, excluded.slots, excluded.rated_at)
+        revision = CASE WHEN (p.item_keys, p.ratings, p.slots, p.rated_at, p.begun_at)
+            IS NOT DISTINCT FROM (excluded.item_keys, excluded.ratings, excluded.slots,
+                excluded.rated_at, excluded.begun_at)
             THEN p.revision ELSE excluded.revision END,
         last_event_at = excluded.last_event_at, item_keys = excluded.item_keys,
         ratings = excluded.ratings, slots = excluded.slots, rated_at = excluded.rated_at,
         liked = excluded.liked, grounds = excluded.grounds, played_keys = excluded.played_keys,
-        played_at = excluded.played_at;
+        played_at = excluded.played_at, begun_at = excluded.begun_at;
 END
 $$;
 

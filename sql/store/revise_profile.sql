@@ -26,7 +26,8 @@ BEGIN
             stored.played_keys[:played - 1] || stored.played_keys[played + 1:]
                 || CASE WHEN change.played_at IS NOT NULL THEN ARRAY[change.item_key] END,
             stored.played_at[:played - 1] || stored.played_at[played + 1:]
-                || CASE WHEN change.played_at IS NOT NULL THEN ARRAY[change.played_at] END
+                || CASE WHEN change.played_at IS NOT NULL THEN ARRAY[change.played_at] END,
+            stored.begun_at[:before] || change.begun_at || stored.begun_at[place + 1:]
         )::reel_core.profiles;
     END IF;
 
@@ -40,17 +41,19 @@ BEGIN
                 FILTER (WHERE reel_core.is_liked(rating)), ''),
             array_agg(ground) FILTER (WHERE rating IS NOT NULL),
             array_agg(item_key) FILTER (WHERE played_at IS NOT NULL),
-            array_agg(played_at) FILTER (WHERE played_at IS NOT NULL)
+            array_agg(played_at) FILTER (WHERE played_at IS NOT NULL),
+            array_agg(begun_at) FILTER (WHERE rating IS NOT NULL)
         )::reel_core.profiles
         FROM (
-            SELECT item_key, rating, slots, rated_at, ground, played_at, last_event_at
+            SELECT item_key, rating, slots, rated_at, ground, begun_at, played_at, last_event_at
             FROM unnest(changes)
             UNION ALL
             SELECT *, NULL
             FROM (SELECT unnest(stored.item_keys) AS key, unnest(stored.ratings),
-                    unnest(stored.slots), unnest(stored.rated_at), unnest(stored.grounds), NULL
+                    unnest(stored.slots), unnest(stored.rated_at), unnest(stored.grounds),
+                    unnest(stored.begun_at), NULL
                   UNION ALL
-                  SELECT unnest(stored.played_keys), NULL, NULL, NULL, NULL,
+                  SELECT unnest(stored.played_keys), NULL, NULL, NULL, NULL, NULL,
                     unnest(stored.played_at)) kept
             WHERE key NOT IN (SELECT item_key FROM unnest(changes))
             ORDER BY item_key) merged);

@@ -12,6 +12,8 @@ SETTINGS = [
     {"k": 4, "beta": 0.2, "gamma": 0.9, "shrink": 2.5},
     {"k": 6, "threshold": 0.25, "shrink": 0},
     {"k": 4, "normalise": True},
+    {"k": 5, "alpha": 0.7, "beta": 0.6, "gamma": 0.3, "shrink": 0},
+    {"alpha": 1, "shrink": 0.5},
 ]
 
 

@@ -86,13 +86,14 @@ class Linear:
 
 class ItemKnn(Linear):
     def __init__(
-        self, ratings, k=100, beta=0.5, gamma=0.5, shrink=10, threshold=0, normalise=False
+        self, ratings, k=100, beta=0.5, gamma=0.5, shrink=10, threshold=0, normalise=False, alpha=0
     ):
         self.items = sorted({item for _, item in ratings})
         users = sorted({user for user, _ in ratings})
         liked = np.array([[ratings.get((u, i), 0) >= 3 for i in self.items] for u in users], float)
-        coviews = liked.T @ liked
-        audience = np.maximum(np.diag(coviews), 1)
+        weights = (np.maximum(liked.sum(axis=1), 1) ** -float(alpha)).astype(np.float32)
+        coviews = liked.T @ (liked * weights[:, None])
+        audience = np.maximum(liked.sum(axis=0), 1)
         similarity = coviews / (np.outer(audience**beta, audience**gamma) + shrink)
         np.fill_diagonal(similarity, 0)
         similarity = similarity.astype(np.float32)  # stored precision decides the ties
@@ -107,6 +108,42 @@ class ItemKnn(Linear):
         if normalise:
             shares = self.weights / np.maximum(self.weights.sum(axis=0), 1e-300)
             self.weights = shares.astype(np.float32).astype(float)
+
+
+class Follows(Linear):
+    def __init__(self, first_views, built_at, k=200, shrink=5, max_lag=28, recent_views=30):
+        """`first_views` has the Unix time at which each user began each title that they like."""
+        self.items = sorted({item for _, item in first_views})
+        self.built_at, self.recent_views = built_at, recent_views
+        histories = defaultdict(list)
+        for (user, item), _ in sorted(first_views.items(), key=lambda view: (view[1], view[0])):
+            histories[user].append(self.items.index(item))
+        counts, viewers = np.zeros((len(self.items),) * 2), np.zeros(len(self.items))
+        for history in histories.values():
+            viewers[history] += 1
+            for place, earlier in enumerate(history):
+                for lag, later in enumerate(history[place + 1 :][:max_lag], 1):
+                    counts[earlier, later] += np.float32(2 ** (-lag / 4))
+        d = (counts + counts.T / 2) / (np.sqrt(np.outer(viewers, viewers)) + shrink)
+        d = d.astype(np.float32)
+        places = np.argsort(np.argsort(-d, axis=1, kind="stable"), axis=1)
+        self.similar_to = np.where(places < k, d, 0).astype(float)
+
+    def terms(self, begun):
+        """What each recent title adds to each candidate."""
+        newest = sorted(begun, key=lambda item: (begun[item], item), reverse=True)
+        now = max([self.built_at, *begun.values()])
+        return {
+            item: 2 ** (-rank / 4)
+            * (1 + (now - begun[item]) / 3600) ** -0.25
+            * self.similar_to[self.items.index(item)]
+            for rank, item in enumerate(newest[: self.recent_views])
+            if item in self.items
+        }
+
+    def recommend(self, begun, rated):
+        scores = sum(self.terms(begun).values(), np.zeros(len(self.items)))
+        return [pair for pair in self._ranked(scores) if pair[0] not in rated]
 
 
 def dense(ratings):

@@ -35,11 +35,17 @@ DECLARE
     cut constant timestamptz := (request.options ->> 'cut')::timestamptz;
     unversioned constant text := (SELECT min(model) FROM reel_core.models
         WHERE model = ANY (request.models) AND learns_from = 'ticks');
+    ordered constant text := (SELECT min(model) FROM reel_core.models
+        WHERE model = ANY (request.models) AND learns_from = 'dated ratings' AND is_personal);
 BEGIN
     PERFORM reel_core.check_choice('protocol', protocol, '{split, paper}', 'Check the spelling.');
     IF protocol = 'paper' AND (cut IS NOT NULL OR 'auto' = ANY (request.models)) THEN
         PERFORM reel_core.reject('the paper''s protocol has no cut, and cannot test auto',
             'Use the protocol split for those.');
+    ELSIF protocol = 'paper' AND ordered IS NOT NULL THEN
+        PERFORM reel_core.reject(
+            format('the paper''s protocol ignores time, which %s needs', ordered),
+            'Use the protocol split.');
     ELSIF unversioned IS NOT NULL THEN
         PERFORM reel_core.reject(
             unversioned || ' changes with every event, so no split can test it',

@@ -86,7 +86,7 @@ BEGIN
             s.ratings[:place - 1] || s.ratings[place + 1:] AS ratings OFFSET 0) rest,
         reel_core.shortlist(
             reel_core.score(fitted, (s.user_id, NULL, NULL, rest.item_keys, rest.ratings,
-                NULL, NULL, NULL, NULL, NULL, NULL)),
+                NULL, NULL, NULL, NULL, NULL, NULL, NULL)),
             rest.item_keys, n) list
     WHERE hidden = ANY (list.item_keys);
 END

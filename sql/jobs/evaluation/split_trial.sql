@@ -36,8 +36,7 @@ DECLARE
 BEGIN
     WITH lists AS MATERIALIZED (
         SELECT s.user_id, s.held_out, (reel_core.shortlist(
-            reel_core.blend(reel_core.model_components(sources, weights, (s.user_id, s.revision,
-                NULL, s.item_keys, s.ratings, s.slots, s.rated_at, s.liked, NULL, NULL, NULL))),
+            reel_core.blend(reel_core.model_components(sources, weights, reel_core.as_profile(s))),
             s.item_keys, study.n)).item_keys AS listed
         FROM reel_core.study_profiles s WHERE s.study_id = study.study_id AND s.held_out IS NOT NULL
     ), measured AS (

@@ -47,7 +47,7 @@ BEGIN
     INSERT INTO reel_core.study_profiles
     SELECT user_id, 0, (past).last_event_at, (past).item_keys, (past).ratings, (past).slots,
         (past).rated_at, (past).liked, study, NULL,
-        CASE WHEN user_id IN (SELECT user_id FROM tested) THEN held_out END
+        CASE WHEN user_id IN (SELECT user_id FROM tested) THEN held_out END, (past).begun_at
     FROM with_tests;
 END
 $$;

@@ -1,28 +1,27 @@
 -- The SQL path takes one item at a time, so it never holds more than one row of the matrix.
 
+-- What a basket's co-views weigh. It is rounded, so that sums do not depend on the order of adding.
+CREATE OR REPLACE FUNCTION reel_core.basket_weight(item_keys integer[], alpha float8) RETURNS float8
+LANGUAGE sql IMMUTABLE AS $$ SELECT (cardinality(item_keys) ^ -alpha)::real::float8 $$;
+
 -- Eq. 8: c_ij with each higher key, for the item whose audience these baskets are. Without any, a
 -- kernel has left them in the store.
-CREATE OR REPLACE FUNCTION reel_core.count_coviews(item integer, audience tid[])
-RETURNS TABLE (item_key integer, coviews bigint) LANGUAGE sql STABLE AS $$
-    SELECT other, count(*)
-    FROM (SELECT unnest(item_keys[width_bucket(item, item_keys) + 1:]) AS other
-          FROM pg_temp.reel_baskets WHERE ctid = ANY (audience)) b
+CREATE OR REPLACE FUNCTION reel_core.count_coviews(item integer, audience tid[], alpha float8)
+RETURNS TABLE (item_key integer, coviews float8) LANGUAGE sql STABLE AS $$
+    SELECT other, sum(weight)
+    FROM (
+        SELECT unnest(higher) AS other, weight
+        FROM (SELECT item_keys[width_bucket(item, item_keys) + 1:] AS higher,
+                  reel_core.basket_weight(item_keys, alpha) AS weight
+              FROM pg_temp.reel_baskets WHERE ctid = ANY (audience) OFFSET 0) baskets) b
     GROUP BY other
     UNION ALL
-    SELECT * FROM reel_core.count_stored_baskets(ARRAY[item], item) WHERE audience IS NULL
+    SELECT * FROM reel_core.count_stored_baskets(ARRAY[item], item, alpha) WHERE audience IS NULL
 $$;
-
--- Eq. 9: d_ij = c_ij / (c_ii^beta * c_jj^gamma + shrink), given the two powers. Ranking the rounded
--- value lets both paths agree on ties.
-CREATE OR REPLACE FUNCTION reel_core.similarity(
-    coviews bigint, watched_norm float8, candidate_norm float8, shrink float8
-) RETURNS real
-LANGUAGE sql IMMUTABLE AS $$ SELECT (coviews / (watched_norm * candidate_norm + shrink))::real $$;
 
 -- Fills reel_pairs with the pairs that may be among an item's k best, as the candidate (inward) or
 -- as the watched item (outward). Each pair is counted once, by its lower key. The other item has
--- had its turn by then, and its k-th best so far tells whether the pair can matter to it. What is
--- needed of that item lies in arrays by key: a join would cost more than the counting.
+-- had its turn by then, and its k-th best so far tells whether the pair can matter to it.
 CREATE OR REPLACE PROCEDURE reel_core.collect_pairs(settings jsonb)
 LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 DECLARE
@@ -30,10 +29,11 @@ DECLARE
     beta constant float8 := (settings ->> 'beta')::float8;
     gamma constant float8 := (settings ->> 'gamma')::float8;
     shrink constant float8 := (settings ->> 'shrink')::float8;
-    as_watched float8[];
-    as_candidate float8[];
-    inward_floors real[];
-    outward_floors real[];
+    alpha constant float8 := (settings ->> 'alpha')::float8;
+    as_watched constant float8[] := reel_core.audience_powers(beta);
+    as_candidate constant float8[] := reel_core.audience_powers(gamma);
+    inward_floors real[] := array_fill(0::real, ARRAY[cardinality(as_watched)]);
+    outward_floors real[] := inward_floors;
     inward_floor real;
     outward_floor real;
     key integer;
@@ -41,12 +41,6 @@ DECLARE
     own_as_watched float8;
     own_as_candidate float8;
 BEGIN
-    SELECT array_agg(size ^ beta), array_agg(size ^ gamma), array_agg(0::real), array_agg(0::real)
-    INTO as_watched, as_candidate, inward_floors, outward_floors
-    FROM (SELECT coalesce(size, 1) AS size
-          FROM generate_series(1, (SELECT max(item_key) FROM pg_temp.reel_audiences)) item_key
-          LEFT JOIN pg_temp.reel_audiences USING (item_key) ORDER BY item_key) by_key;
-
     FOR key, audience, own_as_watched, own_as_candidate IN
         SELECT item_key, baskets, as_watched[item_key], as_candidate[item_key]
         FROM pg_temp.reel_audiences ORDER BY item_key DESC
@@ -57,7 +51,7 @@ BEGIN
                     AS inward,
                 reel_core.similarity(coviews, own_as_watched, as_candidate[item_key], shrink)
                     AS outward
-            FROM reel_core.count_coviews(key, audience)
+            FROM reel_core.count_coviews(key, audience, alpha)
         ), inward_kth AS (
             SELECT coalesce(min(inward), 0) AS least_in
             FROM (SELECT inward FROM pairs ORDER BY 1 DESC OFFSET k - 1 LIMIT 1) kth
@@ -78,26 +72,6 @@ BEGIN
         inward_floors[key] := inward_floor;
         outward_floors[key] := outward_floor;
     END LOOP;
-END
-$$;
-
--- The k best above the threshold, best first. Only the leading ones look up their id, for ties.
-CREATE OR REPLACE FUNCTION reel_core.most_similar(
-    others integer[], similarities real[], k integer, threshold real
-) RETURNS reel_core.candidates
-LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan AS $$
-BEGIN
-    RETURN (
-        SELECT (array_agg(other), array_agg(similarity))::reel_core.candidates
-        FROM (
-            SELECT other, similarity
-            FROM (
-                SELECT * FROM (SELECT unnest(others) AS other, unnest(similarities) AS similarity) s
-                WHERE similarity > threshold
-                ORDER BY similarity DESC FETCH FIRST (k) ROWS WITH TIES) leading_pairs
-            ORDER BY similarity DESC,
-                (SELECT item_id FROM pg_temp.reel_audiences WHERE item_key = other)
-            LIMIT k) best);
 END
 $$;
 

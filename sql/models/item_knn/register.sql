@@ -8,6 +8,8 @@ SELECT reel_core.define_parameter('item_knn', 'beta', 'number', '0.5',
     'Exponent of the watched item''s audience', 0, 2);
 SELECT reel_core.define_parameter('item_knn', 'gamma', 'number', '0.5',
     'Exponent of the candidate''s audience; higher favours the long tail', 0, 2);
+SELECT reel_core.define_parameter('item_knn', 'alpha', 'number', '0',
+    'A user''s co-views weigh 1 over their number of titles to this power', 0, 2);
 SELECT reel_core.define_parameter('item_knn', 'shrink', 'number', '10',
     'Damps similarities that rest on few viewers', 0, 1000000);
 SELECT reel_core.define_parameter('item_knn', 'threshold', 'number', '0',

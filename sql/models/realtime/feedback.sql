@@ -120,7 +120,7 @@ CREATE OR REPLACE FUNCTION reel_core.drop_feedback(lost reel_core.user_item[]) R
 LANGUAGE plpgsql SET enable_seqscan = off AS $$
 BEGIN
     PERFORM reel_core.follow_ratings(ARRAY(
-        SELECT (user_id, key, NULL, NULL, NULL, NULL, NULL, NULL)::reel_core.rating
+        SELECT (user_id, key, NULL, NULL, NULL, NULL, NULL, NULL, NULL)::reel_core.rating
         FROM (SELECT user_id, item_key AS key FROM reel_core.feedback
               WHERE user_id = ANY (ARRAY(SELECT DISTINCT user_id FROM unnest(lost)))
               UNION SELECT * FROM reel_core.titles_of(lost)) unrated

@@ -57,6 +57,7 @@ LANGUAGE sql STABLE AS $$
         WHEN 'administration' THEN relname <> 'duty_holders'
         WHEN 'analysis' THEN relkind <> 'S' AND relname NOT IN ('api_keys', 'pseudonym_key')
         WHEN 'pseudonymous' THEN nspname = 'reel_pseudonymous' OR relname IN ('items', 'channels',
-            'experiments', 'lifts', 'lift_weeks', 'long_tail', 'profile_lengths')
+            'experiments', 'lifts', 'lift_weeks', 'long_tail', 'profile_lengths', 'neighbours',
+            'factors')
         ELSE false END
 $$;

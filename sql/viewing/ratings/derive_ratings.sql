@@ -43,6 +43,7 @@ CREATE OR REPLACE FUNCTION reel_core.derive_ratings(
             -- A zap dates a rating, and adds its slot, only where nothing else does.
             CASE WHEN bool_or(counts) THEN max(at) FILTER (WHERE counts)
                 ELSE max(at) END AS rated_at,
+            min(at) FILTER (WHERE counts) AS begun_at,
             CASE WHEN bool_or(counts) THEN bit_or(slot) FILTER (WHERE counts) ELSE bit_or(slot) END
                 AS slots,
             max(last_event_at) AS last_event_at,
@@ -77,7 +78,9 @@ CREATE OR REPLACE FUNCTION reel_core.derive_ratings(
         max(last_event_at),
         CASE WHEN bool_or(is_watched) THEN 'w' WHEN bool_or(reel_core.is_liked(opinion)) THEN 'l'
             WHEN bool_or(is_bought) THEN 'b' END::"char",
-        CASE WHEN bool_or(rating IS NOT NULL OR is_placed) THEN max(played_at) END
+        CASE WHEN bool_or(rating IS NOT NULL OR is_placed) THEN max(played_at) END,
+        nullif(min(begun_at) FILTER (WHERE rating IS NOT NULL),
+            max(rated_at) FILTER (WHERE rating IS NOT NULL))
     FROM (SELECT *, coalesce(opinion, implied) AS rating FROM viewings) v
     GROUP BY user_id, title_key
 $$;

@@ -11,12 +11,10 @@ from pgreel.matrices.lists import Array, Lists, Matrix, join_lists, lists_of
 from pgreel.sql.models.kernels.plpython.job import LARGEST_BLOCK, Job
 from pgreel.sql.models.kernels.plpython.product import Product
 from pgreel.sql.models.kernels.plpython.transfer import (
-    LIST_BOUNDS,
-    LIST_SLICES,
-    LIST_TYPES,
     Database,
     list_arguments,
     read_catalogue,
+    write_lists,
 )
 
 BYTES_PER_RATING = 16  # the baskets as read, as a matrix, and transposed
@@ -37,6 +35,10 @@ def build_neighbours(plpy: Database, version: int) -> bool:
     audience = np.maximum(np.diff(audiences.indptr), 1).astype(np.float64)
     as_watched, as_candidate = audience ** params["beta"], audience ** params["gamma"]
     as_watched[catalogue.unknown] = as_candidate[catalogue.unknown] = np.inf
+    if params["alpha"]:
+        weights = np.maximum(np.diff(baskets.indptr), 1) ** -float(params["alpha"])
+        baskets, audiences = baskets.astype(np.float64), audiences.astype(np.float64)
+        audiences.data = weights.astype(np.float32).astype(np.float64)[audiences.indices]
     itself = scipy.sparse.identity(catalogue.width, format="csr")
     coviews = Product(audiences, baskets, itself, block_size)  # eq. 8
     symmetric = params["beta"] == params["gamma"] and not params["normalise"]
@@ -59,20 +61,11 @@ def build_neighbours(plpy: Database, version: int) -> bool:
             tables["similar_lists"] = list_arguments(join_lists(outward), catalogue.keys)
         return kept, tables
 
-    def write(table: str, rows: slice, lists: list[str]) -> None:
-        plpy.prepare(
-            f"""INSERT INTO reel_core.{table} (version, item_key, item_keys, scores)
-                SELECT {version:d}, item_key, {LIST_SLICES}
-                FROM unnest({LIST_BOUNDS}, $5) AS lists (first, last, item_key)
-                WHERE first <= last""",
-            [*LIST_TYPES, "integer[]"],
-        ).execute([*lists, catalogue.keys[rows].tolist()])
-
     tasks, parts = coviews.tasks(params["k"]), []
     for task, (kept, tables) in zip(tasks, job.run(prune, tasks), strict=True):
         parts.append(kept)
         for table, lists in tables.items():
-            write(table, task, lists)
+            write_lists(plpy, table, version, catalogue.keys[task], lists)
     if symmetric:
         plpy.execute(
             f"""INSERT INTO reel_core.similar_lists
@@ -86,16 +79,17 @@ def build_neighbours(plpy: Database, version: int) -> bool:
 
     tasks = list(split(np.diff(votes.indptr), block_size // 8))
     for task, lists in zip(tasks, job.run(vote_arguments, tasks), strict=True):
-        write("votes", task, lists)
+        write_lists(plpy, "votes", version, catalogue.keys[task], lists)
     return True
 
 
 def plan_blocks(plpy: Database, job: Job, width: int) -> int:
     """The size of a block, or 0 if the build does not fit."""
+    per_rating = BYTES_PER_RATING * (3 if job.params["alpha"] else 1)  # floats for bytes
 
     def block_size(ratings: int, pairs: int) -> int:
         weights = min(width * min(job.params["k"], width), pairs)
-        resident = ratings * BYTES_PER_RATING + weights * BYTES_PER_WEIGHT
+        resident = ratings * per_rating + weights * BYTES_PER_WEIGHT
         return job.block_size(resident, width) if ratings <= MOST_RATINGS else 0
 
     # The table's size bounds its ratings, which saves counting them unless memory is tight.

@@ -25,7 +25,7 @@ class Votes:
         row = plpy.execute(
             f"""SELECT {packed("ARRAY[item_key]")} AS watched, {packed("item_keys")} AS keys,
                     {packed("ARRAY[cardinality(item_keys)]")} AS sizes, {packed("scores")} AS scores
-                FROM reel_core.votes WHERE version = {job.weights_of:d}"""
+                FROM reel_core.{self.source} WHERE version = {job.weights_of:d}"""
         )[0]
         sizes = unpack(row["sizes"], "i4")
         watched = np.repeat(catalogue.columns(unpack(row["watched"], "i4")), sizes)
@@ -47,6 +47,28 @@ class Votes:
         """A row of scores for each of these ratings, as if the profile lacked it."""
         scores: Array = taste - ratings[:, None] * self._weights[columns].toarray()
         return scores
+
+
+class Sequence(Votes):
+    """Only the recent titles vote, by their own weights."""
+
+    source = "similar_lists"
+
+    def read_recent(self, plpy: Database, job: Job, catalogue: Catalogue, users: str) -> None:
+        row = plpy.execute(
+            f"""SELECT {packed("ARRAY[coalesce(cardinality(keys), 0)]")} AS sizes,
+                    {packed("keys")} AS keys, {packed("weights")} AS weights
+                FROM (SELECT recent.* FROM ({users} ORDER BY user_id) u, LATERAL (
+                    SELECT array_agg(item_key) AS keys, array_agg(weight) AS weights
+                    FROM reel_core.recent_weights(ROW(u.*)::reel_core.profiles,
+                        {job.params["recent_views"]:d}, {job.as_of})) recent OFFSET 0) listed"""
+        )[0]
+        columns = catalogue.columns(unpack(row["keys"], "i4"))
+        weights = unpack(row["weights"], "f4").astype(np.float64)
+        self._recent = Lists(unpack(row["sizes"], "i4"), columns, weights).matrix(catalogue.width)
+
+    def score_all(self, ratings: Matrix, block_size: int) -> Any:
+        return Product(self._recent, self._weights, ratings, block_size)
 
 
 class Vectors:
@@ -110,7 +132,7 @@ def load_scoring(
     plpy: Database, job: Job, catalogue: Catalogue, users: str
 ) -> tuple[Any, dict[str, Any], Matrix, int] | None:
     """The model, a query's users, their centred ratings and the block size, if they fit."""
-    scorer: Any = {"votes": Votes, "vectors": Vectors}[job.scorer]
+    scorer: Any = {"votes": Votes, "sequence": Sequence, "vectors": Vectors}[job.scorer]
     sizes = plpy.execute(
         f"""SELECT coalesce(sum(cardinality({scorer.array})), 0) AS entries,
                 coalesce(max(cardinality({scorer.array})), 0) AS longest,
@@ -135,4 +157,7 @@ def load_scoring(
     centred = unpack(row.pop("ratings"), "f4").astype(np.float64) - row["neutral"]
     columns = catalogue.columns(unpack(row.pop("keys"), "i4"))
     matrix = Lists(unpack(row["sizes"], "i4"), columns, centred).matrix(catalogue.width)
-    return scorer(plpy, job, catalogue), row, matrix, block_size
+    model = scorer(plpy, job, catalogue)
+    if scorer is Sequence:
+        model.read_recent(plpy, job, catalogue, users)
+    return model, row, matrix, block_size

@@ -66,5 +66,16 @@ LIST_BOUNDS = "$1::integer[], $2::integer[]"
 LIST_SLICES = "(SELECT $3::integer[])[first:last], (SELECT $4::real[])[first:last]"
 
 
+def write_lists(plpy: Database, table: str, version: int, keys: Array, lists: list[str]) -> None:
+    """A row for each of these items whose list is not empty."""
+    plpy.prepare(
+        f"""INSERT INTO reel_core.{table} (version, item_key, item_keys, scores)
+            SELECT {version:d}, item_key, {LIST_SLICES}
+            FROM unnest({LIST_BOUNDS}, $5) AS lists (first, last, item_key)
+            WHERE first <= last""",
+        [*LIST_TYPES, "integer[]"],
+    ).execute([*lists, keys.tolist()])
+
+
 def read_catalogue(plpy: Database) -> Catalogue:
     return Catalogue(plpy.execute(Catalogue.QUERY)[0]["keys"])

@@ -68,17 +68,19 @@ BEGIN
 
     INSERT INTO pg_temp.reel_audiences (item_key, item_id, size)
     SELECT item_key, item_id, coviews
-    FROM reel_core.count_stored_baskets('{}', 0) JOIN reel_core.items USING (item_key);
+    FROM reel_core.count_stored_baskets('{}', 0, 0) JOIN reel_core.items USING (item_key);
 END
 $$;
 
 -- How many baskets hold each item above a key, together with all of these.
-CREATE OR REPLACE FUNCTION reel_core.count_stored_baskets(together_with integer[], above integer)
-RETURNS TABLE (item_key integer, coviews bigint)
+CREATE OR REPLACE FUNCTION reel_core.count_stored_baskets(
+    together_with integer[], above integer, alpha float8
+) RETURNS TABLE (item_key integer, coviews float8)
 LANGUAGE plpgsql STABLE SET plan_cache_mode = force_custom_plan AS $$
 BEGIN
     RETURN QUERY
-    SELECT other, count(*) FROM reel_core.shard_baskets, unnest(item_keys) other
+    SELECT other, sum(reel_core.basket_weight(item_keys, alpha))
+    FROM reel_core.shard_baskets, unnest(item_keys) other
     WHERE item_keys @> together_with AND other > above GROUP BY other;
 END
 $$;
