@@ -7,22 +7,23 @@ RETURNS tstzrange LANGUAGE sql STABLE AS $$
 $$;
 
 -- Appends the events that are new, queues their ratings, and counts them. Rows go in one fixed
--- order, so concurrent batches wait for each other but never deadlock.
+-- order, so concurrent batches wait for each other but never deadlock. Not looking for repeats is
+-- a third quicker, so a batch that is `likely_new` is first tried without.
 CREATE OR REPLACE FUNCTION reel_core.append_events(
-    batch reel_core.parsed_event[], this_load integer, OUT stored bigint
+    batch reel_core.parsed_event[], this_load integer, likely_new boolean, OUT stored bigint
 ) LANGUAGE plpgsql AS $$
-BEGIN
+DECLARE
+    statement constant text := $sql$
     WITH appended AS (
         INSERT INTO reel_core.events (
             user_id, item_key, digest, load_id, type, at, seconds, position, rating,
             event_id, playback_id, channel_id, request_id, origin)
-        SELECT e.user_id, coalesce(i.item_key, 0), e.digest, this_load, e.type, e.at, e.seconds,
+        SELECT e.user_id, coalesce(i.item_key, 0), e.digest, $2, e.type, e.at, e.seconds,
             e.position, e.rating, e.event_id, e.playback_id, e.channel_id, e.request_id, e.origin
-        FROM unnest(batch) e LEFT JOIN reel_core.items i USING (item_id)
+        FROM unnest($1) e LEFT JOIN reel_core.items i USING (item_id)
         WHERE e.cause IS NULL
         ORDER BY e.user_id, e.event_id, CASE WHEN e.event_id IS NOT NULL THEN e.line END, 2, 3
-        ON CONFLICT DO NOTHING
-        RETURNING user_id, item_key, type, at, seconds
+        %s RETURNING user_id, item_key, type, at, seconds
     ), queued AS (
         INSERT INTO reel_core.pending (user_id, item_keys, live_span)
         SELECT user_id, array_remove(array_agg(item_key), 0),
@@ -30,7 +31,16 @@ BEGIN
         FROM (SELECT *, reel_core.reach(type, at, seconds) FROM appended) new_events
         WHERE item_key <> 0 OR reach IS NOT NULL GROUP BY user_id
     )
-    SELECT count(*) INTO stored FROM appended;
+    SELECT count(*) FROM appended$sql$;
+BEGIN
+    IF likely_new THEN
+        BEGIN
+            EXECUTE format(statement, '') INTO stored USING batch, this_load;
+            RETURN;
+        EXCEPTION WHEN unique_violation THEN
+        END;
+    END IF;
+    EXECUTE format(statement, 'ON CONFLICT DO NOTHING') INTO stored USING batch, this_load;
 END
 $$;
 

@@ -21,10 +21,10 @@ def groups(reel, column):
 
 
 def test_decomposed_accents_give_the_same_ids(reel, tmp_path):
-    body = '<channel id="a"><display-name>Télé</display-name></channel>' + numbered("a", 1, "Café")
+    body = numbered("a", 1, "Café")
     reel.load("guide", xmltv(tmp_path, unicodedata.normalize("NFD", body)))
     assert reel.load("guide", xmltv(tmp_path, body)).unchanged == 1
-    assert reel.value("SELECT name FROM reel.channels") == "Télé"
+    assert reel.count("reel.items") == 1
 
 
 def test_both_halves_of_a_dd_progid_count(reel, tmp_path):

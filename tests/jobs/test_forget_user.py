@@ -55,7 +55,7 @@ def test_a_user_erased_during_a_refresh_is_in_none_of_its_lists(reel):
     run = reel.value(
         "SELECT reel_core.start_run(('refresh', '{item_knn}', now(), '{}'), false, NULL)"
     )
-    writes_lists = """SELECT routine = 'fill_lists' OR resume_after = '' AND routine ~ '^fill_lists'
+    writes_lists = """SELECT routine = 'fill_lists' OR resume_after = '' AND routine ~ 'fill_lists$'
                       FROM reel_core.next_step(%s)"""  # on shards, the model goes out first
     while not reel.value(writes_lists, run):
         reel.value("SELECT reel_core.take_step(%s)", run)

@@ -202,6 +202,18 @@ def test_distributing_under_traffic_loses_nothing(coordinator):
     assert coordinator.count("reel.events WHERE user_id = 'b'") == recorded
 
 
+def test_a_tick_that_waits_for_distributing_between_two_batches_goes_on(coordinator):
+    broadcaster.fill(coordinator, 20)
+    batch = "SELECT reel_core.update_profiles('a')"
+    with coordinator.another() as ticker, ThreadPoolExecutor(1) as pool:
+        ticker.execute(batch)
+        with coordinator.connection.transaction():
+            coordinator.execute("CALL reel.distribute(4)")
+            waiting = pool.submit(ticker.value, batch)
+            wait_for(lambda: coordinator.count("pg_locks WHERE NOT granted"))
+        assert waiting.result() is None
+
+
 def test_health_names_a_worker_that_is_away(cluster, distributed):
     assert distributed.health("Citus workers")["status"] == "ok"
     host, port = cluster.workers[0]

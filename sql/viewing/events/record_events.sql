@@ -42,6 +42,7 @@ LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan SET work_mem = '64MB' A
 DECLARE
     refused reel_core.refusal[];
     item_ids text[];
+    likely_new boolean;
     stored bigint;
 BEGIN
     PERFORM reel_core.hold_load(this_load);
@@ -56,7 +57,10 @@ BEGIN
         array_agg(item_id) FILTER (WHERE cause IS NULL)
     INTO refused, item_ids FROM unnest(batch);
     PERFORM reel_core.create_items(item_ids);
-    stored := reel_core.append_events(batch, this_load);
+    IF cardinality(batch) > 10000 THEN
+        likely_new := (SELECT unchanged = 0 FROM reel_core.loads WHERE load_id = this_load);
+    END IF;
+    stored := reel_core.append_events(batch, this_load, likely_new);
     IF stored + cardinality(refused) < cardinality(batch) THEN
         refused := refused || reel_core.settle_repeats(batch, this_load);
     END IF;

@@ -10,8 +10,9 @@ DECLARE
     changes reel_core.rating[];
 BEGIN
     PERFORM reel_core.lock('profiles');
+    -- First, also since only locking a table shows the routines that were replaced meanwhile.
+    PERFORM reel_core.finish_erasures();
     IF after_user IS NULL THEN
-        PERFORM reel_core.finish_erasures();
         PERFORM reel_core.queue_stale_items();
         PERFORM reel_core.queue_stale_spans();
     END IF;

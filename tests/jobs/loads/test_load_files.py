@@ -211,3 +211,11 @@ def test_a_load_of_several_batches_and_its_repeat(reel, load):
     assert load(content).stored == reel.count("reel.ratings") == 25_000
     assert reel.count("reel_core.pending") == 0
     assert load(content).unchanged == 25_000
+
+
+def test_a_repeat_deep_in_a_large_file_counts_once(reel, tmp_path):
+    lines = [f"u{n // 20},i{n % 20},1700000000\n" for n in range(12_000)]
+    (tmp_path / "log.csv").write_text("user_id,item_id,at\n" + "".join([*lines, lines[-1]]))
+    report = reel.load("events", tmp_path / "log.csv")
+    assert (report.stored, report.unchanged, report.refused) == (12_000, 1, 0)
+    assert reel.count("reel.events") == reel.count("reel.ratings") == 12_000
