@@ -203,7 +203,7 @@ def test_distributing_under_traffic_loses_nothing(coordinator):
 
 
 def test_a_tick_that_waits_for_distributing_between_two_batches_goes_on(coordinator):
-    broadcaster.fill(coordinator, 20)
+    broadcaster.fill(coordinator, 60)
     batch = "SELECT reel_core.update_profiles('a')"
     with coordinator.another() as ticker, ThreadPoolExecutor(1) as pool:
         ticker.execute(batch)
