@@ -5,12 +5,14 @@ import typer
 from bench.citus import citus
 from bench.drill import drill
 from bench.live import guide, screens
+from bench.next_view import next_view
 from bench.realtime import million, throughput
 from bench.replay import replay
 from bench.reports import reports
 from bench.suite import compare
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in compare, throughput, million, replay, guide, screens, reports, citus, drill:
+commands = compare, next_view, throughput, million, replay, guide, screens, reports, citus, drill
+for command in commands:
     cli.command()(command)
 cli()

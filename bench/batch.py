@@ -1,7 +1,7 @@
 """Loading and building, each beside its peer."""
 
 import statistics
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from bench import peers
@@ -12,6 +12,7 @@ from pgreel.batch.loaders.options import Kind, LoadOptions
 from pgreel.database import Connection, fetch_value, open_connection
 
 START = "SELECT reel_core.start_run(('refresh', %s, now(), '{}'), true, NULL)"
+PEERS = {"similaripy": peers.similaripy_round_trip, "implicit": peers.implicit_round_trip}
 
 
 def refresh(url: str, *models: str) -> tuple[dict[str, float], float]:
@@ -41,36 +42,38 @@ def loading(connection: Connection, events: Path) -> Iterator[Row]:
 def item_knn(connection: Connection, url: str, rounds: int) -> Iterator[Row]:
     if obstacle := fetch_value(connection, "SELECT reel_core.fast_path_obstacle()"):
         raise SystemExit(f"There is no fast path: {obstacle}")
+    refresh(url, "item_knn")  # Numba compiles once on each server
     ours, theirs = [], []
     for _ in range(rounds):
         ours.append(refresh(url, "item_knn"))
-        connection.execute("CHECKPOINT")
-        theirs.append(peers.implicit_pipeline(connection))
-    own = {step: statistics.median(steps[step] for steps, _ in ours) for step in ours[0][0]}
-    peer = {step: statistics.median(times[step] for times in theirs) for step in theirs[0]}
-    peak, build = max(megabytes for _, megabytes in ours), own["item_knn_build"]
-    for copy in "text", "binary":
-        around = peer[f"{copy} out"] + peer["fit"]
-        name = f"implicit, with {copy} COPY"
-        yield Row("neighbours, PL/Python", build, name, around + peer[f"{copy} neighbours in"])
-        pipeline = around + peer["recommend"] + peer[f"{copy} lists in"]
-        yield Row("the whole refresh", own["whole"], name, pipeline, peak)
-    yield Row("neighbours, PL/Python", build, "implicit's fit alone", peer["fit"])
-    yield Row("top 50 for all, written", own["fill_lists"], "implicit's top 20", peer["recommend"])
+        theirs.append([round_trip(connection, peer) for peer in PEERS.values()])
+    whole = statistics.median(steps["whole"] for steps, _ in ours)
+    peak = max(megabytes for _, megabytes in ours)
+    for name, seconds in zip(PEERS, zip(*theirs, strict=True), strict=True):
+        yield Row("refresh of item_knn", whole, name, statistics.median(seconds), peak)
 
 
-def plain_sql(url: str) -> Iterator[Row]:
-    with open_connection(url) as connection, connection.transaction(force_rollback=True):
-        configure(connection, "operator", fast_path=False)
-        memory = PrivateMemory(connection.info.backend_pid)
-        version = fetch_value(
-            connection,
-            """INSERT INTO reel_core.versions (model, params, run_id, as_of)
-               VALUES ('item_knn', reel_core.params('item_knn'), 0, now()) RETURNING version""",
-        )
-        own = timed(connection.execute, "SELECT reel_core.item_knn_build(%s, NULL)", [version])
-        peak = memory.stop()
-        yield Row("neighbours, SQL", own, "a self-join", timed(peers.self_join, connection), peak)
+def round_trip(connection: Connection, peer: Callable[[Connection], None]) -> float:
+    connection.execute("CHECKPOINT")
+    return timed(peer, connection)
+
+
+def auto(connection: Connection, url: str) -> Iterator[Row]:
+    """With no worker. The first refresh tunes, and the next does not."""
+    configure(connection, "operator", worker=False)
+    for name in "first", "nightly":
+        steps, peak = refresh(url, "auto")
+        peer = round_trip(connection, peers.similaripy_round_trip)
+        yield Row(f"{name} refresh of auto", steps["whole"], "similaripy", peer, peak)
+
+
+def plain_sql(connection: Connection, url: str) -> Iterator[Row]:
+    configure(connection, "operator", fast_path=False)
+    for model in "item_knn", "auto":
+        steps, peak = refresh(url, model)
+        peer = round_trip(connection, peers.similaripy_round_trip)
+        yield Row(f"refresh of {model} in plain SQL", steps["whole"], "similaripy", peer, peak)
+    configure(connection, "operator", fast_path=True)
 
 
 def svd(connection: Connection, url: str) -> Iterator[Row]:

@@ -1,9 +1,7 @@
-"""What an operator would do without pgreel: COPY out, implicit, COPY back."""
+"""What an operator would do without pgreel: COPY out, a library, COPY back."""
 
 import gzip
-import io
 import subprocess
-import time
 import warnings
 from pathlib import Path
 from typing import Any
@@ -11,6 +9,7 @@ from typing import Any
 import numpy as np
 import scipy.sparse
 import scipy.sparse.linalg
+import similaripy
 from implicit.nearest_neighbours import CosineRecommender
 from numpy.typing import NDArray
 
@@ -42,42 +41,29 @@ def copy_in_file(connection: Connection, events: Path) -> None:
     _psql(connection, "COPY peer_events FROM STDIN (FORMAT csv, HEADER)", content)
 
 
-def self_join(connection: Connection) -> None:
-    """Counting alone, with no normalising or pruning."""
-    with connection.transaction():
-        connection.execute("SET LOCAL work_mem = '256MB'")
-        connection.execute("""
-            SELECT count(*) FROM (
-                SELECT count(*) FROM peer_ratings a JOIN peer_ratings b USING (user_key)
-                GROUP BY a.item_key, b.item_key) pairs""")
-
-
 def svds(connection: Connection) -> float:
-    ratings = _copy_out(connection, binary=True)
+    ratings = _copy_out(connection)
     return timed(scipy.sparse.linalg.svds, ratings * 1.5, 50)
 
 
-def implicit_pipeline(connection: Connection) -> dict[str, float]:
-    """Seconds for each stage. COPY is timed as text, the usual way, and as binary, the fastest."""
-    seconds = {"text out": timed(_copy_out, connection, False)}
-    began = time.perf_counter()
-    ratings = _copy_out(connection, binary=True)
-    seconds["binary out"] = time.perf_counter() - began
-    model = CosineRecommender(K=100, num_threads=2)
+def implicit_round_trip(connection: Connection) -> None:
+    ratings = _copy_out(connection)
+    model, users = CosineRecommender(K=100, num_threads=2), np.arange(ratings.shape[0])
     with warnings.catch_warnings(action="ignore"):
-        seconds["fit"] = timed(model.fit, ratings, False)
-    users = np.arange(ratings.shape[0])
-    began = time.perf_counter()
+        model.fit(ratings, False)
     items, scores = model.recommend(users, ratings, N=20)
-    seconds["recommend"] = time.perf_counter() - began
-    similarity = model.similarity.tocoo()
-    for name, columns in {
-        "neighbours": (similarity.row, similarity.col, similarity.data),
-        "lists": (np.repeat(users, 20), items.ravel(), scores.ravel().clip(-1, 1e9)),
-    }.items():
-        for copy in "text", "binary":
-            seconds[f"{copy} {name} in"] = timed(_copy_in, connection, copy == "binary", *columns)
-    return seconds
+    neighbours = model.similarity.tocoo()
+    _copy_in(connection, neighbours.row, neighbours.col, neighbours.data)
+    _copy_in(connection, np.repeat(users, 20), items.ravel(), scores.ravel().clip(-1, 1e9))
+
+
+def similaripy_round_trip(connection: Connection) -> None:
+    ratings = _copy_out(connection).astype(np.float32)
+    options = {"verbose": False, "num_threads": 2}
+    neighbours = similaripy.cosine(ratings.T, k=100, shrink=10, **options).tocoo()
+    lists = similaripy.dot_product(ratings, neighbours.T, k=20, filter_cols=ratings, **options)
+    for table in neighbours, lists.tocoo():
+        _copy_in(connection, table.row, table.col, table.data)
 
 
 def _row_type(*cells: str) -> np.dtype[Any]:
@@ -99,34 +85,21 @@ def _psql(connection: Connection, statement: str, content: bytes = b"") -> bytes
     )
 
 
-def _copy_out(connection: Connection, binary: bool) -> Any:
-    output = _psql(
-        connection, f"COPY peer_ratings TO STDOUT (FORMAT {'binary' if binary else 'csv'})"
-    )
-    if binary:
-        body = memoryview(output)[len(BINARY_HEADER) : -len(BINARY_TRAILER)]
-        rows = np.frombuffer(body, _row_type(">i4", ">i4"))
-        users, items = rows["cell0"].astype(np.int32), rows["cell1"].astype(np.int32)
-    else:
-        users, items = np.loadtxt(io.BytesIO(output), np.int32, delimiter=",", unpack=True)
+def _copy_out(connection: Connection) -> Any:
+    output = _psql(connection, "COPY peer_ratings TO STDOUT (FORMAT binary)")
+    body = memoryview(output)[len(BINARY_HEADER) : -len(BINARY_TRAILER)]
+    rows = np.frombuffer(body, _row_type(">i4", ">i4"))
+    users, items = rows["cell0"].astype(np.int32), rows["cell1"].astype(np.int32)
     return scipy.sparse.csr_matrix((np.ones(len(users)), (users, items)))
 
 
-def _copy_in(connection: Connection, binary: bool, *columns: NDArray[Any]) -> None:
+def _copy_in(connection: Connection, *columns: NDArray[Any]) -> None:
     connection.execute("""DROP TABLE IF EXISTS peer_results;
                           CREATE TABLE peer_results (subject integer, item integer, score real)""")
-    if binary:
-        rows = np.empty(len(columns[0]), _row_type(">i4", ">i4", ">f4"))
-        rows["cells"] = len(columns)
-        for number, column in enumerate(columns):
-            rows[f"length{number}"], rows[f"cell{number}"] = 4, column
-        content = BINARY_HEADER + rows.tobytes() + BINARY_TRAILER
-    else:
-        lines = map("{},{},{:.6g}\n".format, *(column.tolist() for column in columns))
-        content = "".join(lines).encode()
-    _psql(
-        connection,
-        f"COPY peer_results FROM STDIN (FORMAT {'binary' if binary else 'csv'})",
-        content,
-    )
+    rows = np.empty(len(columns[0]), _row_type(">i4", ">i4", ">f4"))
+    rows["cells"] = len(columns)
+    for number, column in enumerate(columns):
+        rows[f"length{number}"], rows[f"cell{number}"] = 4, column
+    content = BINARY_HEADER + rows.tobytes() + BINARY_TRAILER
+    _psql(connection, "COPY peer_results FROM STDIN (FORMAT binary)", content)
     connection.execute("CREATE INDEX ON peer_results (subject)")

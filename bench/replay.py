@@ -16,9 +16,10 @@ RIVALS = {
     "item_knn, nightly": LIST.format("item_knn"),
     "trending, nightly": LIST.format("trending"),
     "realtime's chart alone": """
-        SELECT bool_or(item_id = %s) FROM unnest(reel_core.live_chart_pick(
-            reel_core.open_gate(NULL, (reel_core.current_profile(%s)).item_keys,
-                to_timestamp(%s), '{}'), 10))
+        SELECT bool_or(item_id = %s) FROM unnest(reel_core.live_chart_pick(NULL, (
+            SELECT jsonb_populate_record(gate, jsonb_build_object(
+                'hidden', coalesce(((caller).profile).item_keys, '{}')))
+            FROM reel_core.open_request(%s, to_timestamp(%s), '{}')), 10))
     """,
 }
 

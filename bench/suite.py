@@ -26,7 +26,9 @@ def _print(rows: Iterable[Row]) -> None:
         print(row, flush=True)
 
 
-def compare(events: list[Path], rounds: int = 3, sql: bool = True, ten_times: bool = False) -> None:
+def compare(
+    events: list[Path], rounds: int = 3, sql: bool = False, ten_times: bool = False
+) -> None:
     """pgreel beside its peers, for each CSV of user_id and item_id, in a database of its own."""
     for path in events:
         with scratch_database() as url, open_connection(url) as connection:
@@ -34,6 +36,7 @@ def compare(events: list[Path], rounds: int = 3, sql: bool = True, ten_times: bo
             _print(batch.loading(connection, path))
             peers.prepare(connection)
             _print(batch.item_knn(connection, url, rounds))
+            _print(batch.auto(connection, url))
             connection.execute("VACUUM ANALYZE")
             _print(api.throughput(connection, url))
             api.report_latency(connection, url)
@@ -42,7 +45,7 @@ def compare(events: list[Path], rounds: int = 3, sql: bool = True, ten_times: bo
             batch.refresh(url, "ease", "lsa")
             _print(api.changed_profiles(connection))
             if sql:
-                _print(batch.plain_sql(url))
+                _print(batch.plain_sql(connection, url))
             if ten_times:
                 _grow(url)
 

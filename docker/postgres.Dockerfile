@@ -2,7 +2,7 @@
 FROM postgres:17-bookworm
 RUN apt-get update \
     && apt-get install -y --no-install-recommends \
-        postgresql-plpython3-17 postgresql-17-cron python3-numpy python3-scipy \
+        postgresql-plpython3-17 postgresql-17-cron python3-numba python3-scipy \
     && rm -rf /var/lib/apt/lists/*
 COPY docker/setup.sql /usr/local/share/pgreel/setup.sql
 USER postgres

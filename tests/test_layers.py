@@ -28,7 +28,7 @@ def test_a_layer_calls_only_itself_and_those_before_it():
         for name in re.findall(r"\breel\w*\.\w+", code)
         if name in layer_of
     ]
-    assert ("serve/recommend.sql", "reel_core.open_gate", -2) in calls
+    assert ("serve/recommend.sql", "reel_core.check_request", -2) in calls
     assert [call for call in calls if call[2] > 0] == []
 
 

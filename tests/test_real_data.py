@@ -39,9 +39,9 @@ def test_tv_shows_reaches_its_accuracy(reel, data):
     reel.refresh("item_knn")
     assert ndcg_at_10(reel, data / "tv-shows/test.csv.gz", "item_knn") >= 0.074
     reel.refresh()
-    assert ndcg_at_10(reel, data / "tv-shows/test.csv.gz", "auto") >= 0.074
+    assert ndcg_at_10(reel, data / "tv-shows/test.csv.gz", "auto") >= 0.081
     reel.work()
-    assert ndcg_at_10(reel, data / "tv-shows/test.csv.gz", "auto") >= 0.086
+    assert ndcg_at_10(reel, data / "tv-shows/test.csv.gz", "auto") >= 0.087
 
 
 def test_movietweetings_reaches_its_accuracy_without_and_with_the_worker(reel, data):

@@ -1,4 +1,4 @@
-"""First views, for the order in which titles are watched."""
+"""First views, the ranker behind auto, and its stored lists."""
 
 from pgreel.install import run_migration_scripts
 
@@ -7,4 +7,4 @@ down_revision = "0004"
 
 
 def upgrade() -> None:
-    run_migration_scripts(revision, "first_views")
+    run_migration_scripts(revision, "first_views", "ranker", "serving")

@@ -8,8 +8,8 @@ from scipy.linalg import lapack
 
 from pgreel.batch.factors.build import BYTES_PER_BLOCK_ENTRY, LARGEST_BLOCK, SIMILAR_PER_ITEM, Build
 from pgreel.errors import PgreelError
-from pgreel.matrices.blocks import DenseBlock, most_rows, sort_and_cut, split
-from pgreel.matrices.lists import Array, Lists, Matrix, join_lists, lists_of
+from pgreel.matrices.best import best_in_rows, most_rows, sort_and_cut
+from pgreel.matrices.lists import Array, Lists, Matrix, join_lists, lists_of, split
 
 SMALLEST_WEIGHT = 1e-9
 BYTES_PER_KEPT_WEIGHT = 48
@@ -80,7 +80,7 @@ def strongest_weights(inverse: Array, k: int, blocks: list[slice]) -> Matrix:
         )
         weights[np.arange(len(places)), places] = 0
         strength = np.ascontiguousarray(np.abs(weights))
-        best = DenseBlock(strength).best(strength, k, SMALLEST_WEIGHT)
+        best = best_in_rows(strength, k, SMALLEST_WEIGHT)
         owners = np.repeat(np.arange(len(places)), best.sizes)
         parts.append(best._replace(scores=weights[owners, best.columns]))
     return join_lists(parts).matrix(size)

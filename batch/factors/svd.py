@@ -5,8 +5,8 @@ import scipy.sparse.linalg
 
 from pgreel.batch.factors.build import BYTES_PER_BLOCK_ENTRY, LARGEST_BLOCK, SIMILAR_PER_ITEM, Build
 from pgreel.database import fetch_value
-from pgreel.matrices.blocks import SMALLEST_VECTOR_SCORE, DenseBlock, most_rows, split
-from pgreel.matrices.lists import Array, Lists, Matrix, join_lists
+from pgreel.matrices.best import SMALLEST_VECTOR_SCORE, best_in_rows, most_rows
+from pgreel.matrices.lists import Array, Lists, Matrix, join_lists, split
 
 
 def svd(build: Build) -> None:
@@ -95,5 +95,5 @@ def write_items(build: Build, keys: Array, vectors: Array) -> None:
         itself = np.arange(*np.searchsorted(offered, [rows.start, rows.stop]))
         scores[offered[itself] - rows.start, itself] = 0
         rounded = scores.astype(np.float32)
-        parts.append(DenseBlock(rounded).best(rounded, SIMILAR_PER_ITEM, SMALLEST_VECTOR_SCORE))
+        parts.append(best_in_rows(rounded, SIMILAR_PER_ITEM, SMALLEST_VECTOR_SCORE))
     build.write_lists("similar_lists", keys, join_lists(parts).matrix(count), keys[offered])

@@ -1,13 +1,16 @@
 -- The operator's zone and time slots, in the order of the day.
+CREATE OR REPLACE FUNCTION reel_core.clock_settings()
+RETURNS TABLE (zone text, starts time[], names text[]) LANGUAGE sql STABLE AS $$
+    SELECT coalesce((SELECT * FROM reel_core.setting_of('timezone')), 'UTC'),
+        array_agg(value::time), array_agg(key)
+    FROM (SELECT * FROM jsonb_each_text((SELECT setting::jsonb FROM reel_core.setting_of('slots')))
+          ORDER BY value) slots
+$$;
+
 CREATE OR REPLACE FUNCTION reel_core.slot_clock() RETURNS reel_core.slot_clock
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    RETURN (
-        SELECT (
-            coalesce(reel_core.setting('timezone'), 'UTC'),
-            array_agg(value::time ORDER BY value), array_agg(key ORDER BY value)
-        )::reel_core.slot_clock
-        FROM jsonb_each_text(reel_core.setting('slots')::jsonb));
+    RETURN (SELECT c::reel_core.slot_clock FROM reel_core.clock_settings() c);
 END
 $$;
 
@@ -24,4 +27,16 @@ LANGUAGE sql IMMUTABLE AS $$
     SELECT ARRAY(
         SELECT name FROM unnest(names) WITH ORDINALITY s (name, n)
         WHERE bits >> (n::integer - 1) & 1 = 1)
+$$;
+
+CREATE OR REPLACE FUNCTION reel_core.has_several_slots(slots smallint[], clock reel_core.slot_clock)
+RETURNS boolean LANGUAGE plpgsql IMMUTABLE AS $$
+BEGIN
+    FOR place IN 0..cardinality(clock.starts) - 1 LOOP
+        IF (slots <@ ARRAY[0, 1 << place]::smallint[]) IS NOT FALSE THEN
+            RETURN false;
+        END IF;
+    END LOOP;
+    RETURN true;
+END
 $$;

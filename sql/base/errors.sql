@@ -14,8 +14,8 @@ LANGUAGE sql STABLE AS $$
 $$;
 
 -- Raises unless `given` is a JSON object whose keys are all known.
-CREATE OR REPLACE FUNCTION reel_core.check_keys(given jsonb, known text[], what text) RETURNS void
-LANGUAGE plpgsql STABLE AS $$
+CREATE OR REPLACE FUNCTION reel_core.check_keys(given jsonb, known text[], what text)
+RETURNS jsonb LANGUAGE plpgsql STABLE AS $$
 BEGIN
     IF jsonb_typeof(given) IS DISTINCT FROM 'object' THEN
         PERFORM reel_core.reject(
@@ -28,6 +28,7 @@ BEGIN
                 coalesce(nullif(array_to_string(known, ', '), ''), 'none')),
             'Check the spelling.');
     END IF;
+    RETURN given;
 END
 $$;
 

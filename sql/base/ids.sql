@@ -6,7 +6,7 @@ LANGUAGE sql IMMUTABLE AS $$
     END
 $$;
 
-CREATE OR REPLACE FUNCTION reel_core.check_id(field text, id text) RETURNS void
+CREATE OR REPLACE FUNCTION reel_core.check_id(field text, id text) RETURNS text
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     fault constant text :=
@@ -15,6 +15,7 @@ BEGIN
     IF fault IS NOT NULL THEN
         PERFORM reel_core.reject(fault, 'An id is text of 1 to 256 bytes.');
     END IF;
+    RETURN id;
 END
 $$;
 

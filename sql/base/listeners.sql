@@ -1,9 +1,10 @@
 -- How a model follows changes in the layers below it, which do not name it. Its listener is called
 -- in the same transaction, with the news of a topic:
---   items        integer[]    the keys of those that changed; null for any
---   airings      integer[]    null: the guide has changed
---   ratings      rating[]     those that were derived again
---   lost_users   user_item[]  users who no longer have a profile, and items that they had seen
+--   items           integer[]    the keys of those that changed; null for any
+--   airings         integer[]    null: the guide has changed
+--   coming_ratings  rating[]     those that were derived again, while the profiles have the old
+--   ratings         rating[]     the same, once they are stored
+--   lost_users      user_item[]  users who no longer have a profile, and items that they had seen
 
 CREATE OR REPLACE FUNCTION reel_core.add_listener(topic reel_core.topic, routine text) RETURNS void
 LANGUAGE sql AS $$ INSERT INTO reel_core.listeners VALUES (topic, routine) $$;

@@ -5,8 +5,11 @@ LANGUAGE sql IMMUTABLE AS $$ SELECT 2.5::float8 $$;
 CREATE OR REPLACE FUNCTION reel_core.centred(rating float8) RETURNS float8
 LANGUAGE sql IMMUTABLE AS $$ SELECT rating - reel_core.neutral_rating() $$;
 
+CREATE OR REPLACE FUNCTION reel_core.least_liked() RETURNS float8
+LANGUAGE sql IMMUTABLE AS $$ SELECT 3::float8 $$;
+
 CREATE OR REPLACE FUNCTION reel_core.is_liked(rating float8) RETURNS boolean
-LANGUAGE sql IMMUTABLE AS $$ SELECT rating >= 3 $$;
+LANGUAGE sql IMMUTABLE AS $$ SELECT rating >= reel_core.least_liked() $$;
 
 CREATE OR REPLACE FUNCTION reel_core.is_disliked(rating float8) RETURNS boolean
 LANGUAGE sql IMMUTABLE AS $$ SELECT rating < reel_core.neutral_rating() $$;

@@ -1,3 +1,4 @@
 -- The layers above fill these again.
 DELETE FROM reel_core.listeners;
 DELETE FROM reel_core.scorers;
+DELETE FROM reel_core.features;

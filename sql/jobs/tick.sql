@@ -6,8 +6,8 @@ END
 $$;
 COMMENT ON PROCEDURE reel.tick IS
     'Turn the events that have arrived into ratings, and take out of the realtime model what has '
-    'expired by `at`. It commits after each batch, so call it outside a transaction. Several may '
-    'run at once.';
+    'expired by `at`. For up to two seconds it then stores changed households'' lists again. It '
+    'commits after each batch, so call it outside a transaction. Several may run at once.';
 
 -- One batch of a tick, or of a run's first step. It resumes after a user while profiles are being
 -- updated, and at '' afterwards.
@@ -30,6 +30,11 @@ BEGIN
         AND EXISTS (SELECT FROM reel_core.stale_items)
     THEN
         RETURN coalesce(reel_core.update_profiles(NULL), '');  -- an item's birth has changed
+    ELSIF this_run IS NULL AND reel_core.store_stale_lists()
+        AND clock_timestamp() < statement_timestamp() + interval '2 seconds'
+        AND NOT reel_core.is_anything_pending()
+    THEN
+        RETURN '';
     END IF;
     RETURN NULL;
 END

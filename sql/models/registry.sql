@@ -2,7 +2,7 @@
 --   personal    <scorer>_score(fitted, profile, above) gives one profile's candidates
 --   the others  <scorer>_pick(fitted, gate, n) gives the same list to all, through the gate
 -- `supporters_in` is the table, neighbours or similar_lists, that has the watched items behind a
--- candidate; without one, <scorer>_support(fitted, profile, candidate) gives them. One that
+-- candidate; without one, <scorer>_support(fitted, profile, keys) gives them. One that
 -- `takes_floor` is quicker if told to leave out scores up to `above`. `engines` are those that have
 -- kernels to score many users at once.
 CREATE OR REPLACE FUNCTION reel_core.register_scorer(

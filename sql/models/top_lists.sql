@@ -1,9 +1,18 @@
--- A user's precomputed list, even if it is out of date.
-CREATE OR REPLACE FUNCTION reel_core.last_list(
-    this_version integer, viewer text, OUT list reel_core.candidates
-) LANGUAGE plpgsql STABLE AS $$
+-- A user's precomputed list, and the revision of the profile that it was made from.
+CREATE OR REPLACE FUNCTION reel_core.list_of(viewer text, this_version integer)
+RETURNS TABLE (revision bigint, list reel_core.candidates) LANGUAGE sql STABLE AS $$
+    SELECT revision, (
+        SELECT (coalesce(array_agg(key), '{}'), coalesce(array_agg(score), '{}'))
+            ::reel_core.candidates
+        FROM reel_core.unpack_list(item_keys, scores))
+    FROM reel_core.top_list_of(viewer, this_version)
+$$;
+
+-- That list, even if it is out of date.
+CREATE OR REPLACE FUNCTION reel_core.last_list(this_version integer, viewer text)
+RETURNS reel_core.candidates LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    SELECT item_keys, scores INTO list FROM reel_core.top_list_of(viewer, this_version);
+    RETURN (SELECT list FROM reel_core.list_of(viewer, this_version));
 END
 $$;
 
@@ -22,12 +31,15 @@ CREATE OR REPLACE FUNCTION reel_core.stored_list(
 DECLARE
     list reel_core.candidates;
 BEGIN
-    IF profile.revision IS NULL OR reel_core.has_content_news(fitted, profile.user_id) THEN
+    IF profile.revision IS NULL OR (fitted.learns_from = 'content' AND fitted.is_serving
+        AND reel_core.preferred_terms(profile.user_id) <> '{}')
+    THEN
         RETURN NULL;
     END IF;
-    SELECT item_keys, scores INTO list FROM reel_core.top_list_of(profile.user_id, fitted.version)
-    WHERE revision = profile.revision;
-    RETURN list;
+    list := (SELECT l.list FROM reel_core.list_of(profile.user_id, fitted.version) l
+             WHERE revision = profile.revision);
+    RETURN CASE WHEN NOT reel_core.has_content_news(fitted, profile.item_keys, list.item_keys)
+        THEN list END;
 END
 $$;
 
@@ -65,24 +77,49 @@ BEGIN
         AND reel_core.try_fast_path('python_top_lists', this_version, first_user, last_user))
     THEN
         last_user := reel_core.last_of_next_users(study, after_user, 5000);
-        PERFORM reel_core.fill_lists_in_sql(this_version, study, first_user, last_user);
+        PERFORM reel_core.write_in_parallel('reel_core.top_list_row($2[1], p)',
+            reel_core.version(this_version), reel_core.fitted_models(ARRAY[this_version]),
+            first_user, last_user);
     END IF;
     RETURN last_user;
 END
 $$;
 
--- Scores each user as serving would.
-CREATE OR REPLACE FUNCTION reel_core.fill_lists_in_sql(
-    this_version integer, study integer, after_user text, last_user text
-) RETURNS void LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan SET enable_seqscan = off
-SET jit = off AS $$
+-- Scores a user as serving would.
+CREATE OR REPLACE FUNCTION reel_core.top_list_row(
+    fitted reel_core.fitted_model, profile reel_core.profiles
+) RETURNS reel_core.top_lists LANGUAGE plpgsql STABLE PARALLEL SAFE COST 100000
+SET plan_cache_mode = force_generic_plan SET max_parallel_workers_per_gather = 0 AS $$
 DECLARE
-    fitted constant reel_core.fitted_model := (reel_core.fitted_models(ARRAY[this_version]))[1];
+    list constant reel_core.candidates := reel_core.shortlist(
+        reel_core.score(fitted, profile), profile.item_keys, fitted.list_length);
 BEGIN
-    PERFORM reel_core.write_top_lists(ARRAY(
-        SELECT (revision, this_version, user_id, list.item_keys, scores)::reel_core.top_lists
-        FROM reel_core.listed_profiles(study) p,
-            reel_core.shortlist(reel_core.score(fitted, p), p.item_keys, fitted.list_length) list
-        WHERE p.user_id > after_user AND p.user_id <= last_user));
+    RETURN (
+        SELECT (profile.revision, fitted.version, profile.user_id, item_keys, scores,
+            NULL, NULL, NULL)::reel_core.top_lists
+        FROM reel_core.pack_list(list));
+END
+$$;
+
+-- Writes the row that a `call` makes of each listed profile p in a range, given $1 and $2. Of all
+-- statements that write, only CREATE TABLE AS can use the server's parallel workers.
+CREATE OR REPLACE FUNCTION reel_core.write_in_parallel(
+    call text, build reel_core.versions, sources reel_core.fitted_model[], after_user text,
+    last_user text
+) RETURNS void LANGUAGE plpgsql SET plan_cache_mode = auto SET enable_seqscan = off
+SET enable_bitmapscan = off SET jit = off SET parallel_setup_cost = 0
+SET min_parallel_table_scan_size = 0 SET min_parallel_index_scan_size = 0
+SET max_parallel_workers_per_gather = 0 AS $$
+BEGIN
+    PERFORM set_config('max_parallel_workers_per_gather',
+        (reel_core.setting('threads')::integer - 1)::text, true);
+    EXECUTE format($sql$
+        CREATE TEMP TABLE reel_lists AS
+        SELECT %s AS list FROM reel_core.listed_profiles($3) p
+        WHERE user_id > $4 AND user_id <= $5$sql$, call)
+    USING build, sources, build.study_id, after_user, last_user;
+    PERFORM reel_core.write_top_lists(
+        ARRAY(SELECT list FROM pg_temp.reel_lists WHERE (list).user_id IS NOT NULL));
+    DROP TABLE pg_temp.reel_lists;
 END
 $$;

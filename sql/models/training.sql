@@ -1,5 +1,8 @@
+CREATE OR REPLACE FUNCTION reel_core.study(wanted integer) RETURNS reel_core.studies
+LANGUAGE sql STABLE AS $$ SELECT * FROM reel_core.studies WHERE study_id = wanted $$;
+
 CREATE OR REPLACE FUNCTION reel_core.as_profile(s reel_core.study_profiles)
-RETURNS reel_core.profiles LANGUAGE sql IMMUTABLE AS $$
+RETURNS reel_core.profiles LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
     SELECT (s.user_id, s.revision, s.last_event_at, s.item_keys, s.ratings, s.slots, s.rated_at,
         s.liked, NULL, NULL, NULL, s.begun_at)::reel_core.profiles
 $$;
@@ -16,7 +19,7 @@ $$;
 
 -- Whom a version makes lists for: everyone, as they are now, or a study's test users.
 CREATE OR REPLACE FUNCTION reel_core.listed_profiles(study integer) RETURNS SETOF reel_core.profiles
-LANGUAGE sql STABLE AS $$
+LANGUAGE sql STABLE PARALLEL SAFE AS $$
     SELECT * FROM reel_core.sampled_profiles(1) WHERE study IS NULL
     UNION ALL
     SELECT (reel_core.as_profile(s)).*

@@ -10,7 +10,7 @@ BEGIN
     WHERE given ? 'genre';
     WITH taken AS (DELETE FROM reel_core.preferences WHERE term ~ '[^ -~]' RETURNING *)
     SELECT ARRAY(
-        SELECT (user_id, field, value, reel_core.name_term(left(field, -1), value))
+        SELECT (user_id, field, value, reel_core.name_term(left(field, -1), value), stated_at)
             ::reel_core.preferences
         FROM taken)
     INTO stated;

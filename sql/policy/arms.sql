@@ -1,17 +1,15 @@
+CREATE OR REPLACE FUNCTION reel_core.running_experiment() RETURNS TABLE (experiment text)
+LANGUAGE sql STABLE AS $$
+    SELECT experiment FROM reel_core.experiments WHERE ended_at IS NULL AND started_at IS NOT NULL
+$$;
+
 -- All null for a household outside the running experiment, or when none runs.
 CREATE OR REPLACE FUNCTION reel_core.arm_of(viewer text) RETURNS reel_core.arms
 LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    running constant text := (
-        SELECT experiment FROM reel_core.experiments
-        WHERE ended_at IS NULL AND started_at IS NOT NULL);
-    hashed numeric;
 BEGIN
-    IF running IS NULL OR viewer IS NULL THEN
-        RETURN NULL;
-    END IF;
-    hashed := reel_core.hash_fraction(running || E'\t' || viewer)::numeric;
-    RETURN (SELECT a FROM reel_core.arms a WHERE experiment = running AND hash_range @> hashed);
+    RETURN (
+        SELECT a FROM reel_core.running_experiment() JOIN reel_core.arms a USING (experiment)
+        WHERE hash_range @> reel_core.hash_fraction(experiment || E'\t' || viewer)::numeric);
 END
 $$;
 

@@ -43,6 +43,7 @@ DECLARE
     airing reel_core.airings;
     found_at timestamptz;
     household record;
+    request record;
     profile reel_core.profiles;
     gate reel_core.gate;
     listed integer := 0;
@@ -66,9 +67,10 @@ BEGIN
             GROUP BY user_id, source, length) by_source
         GROUP BY user_id HAVING sum(fit) > 1e-9 ORDER BY score DESC, user_id
     LOOP
-        profile := reel_core.current_profile(household.user_id);
-        gate := reel_core.open_gate(household.user_id, reel_core.disliked(profile), found_at, '{}');
-        CONTINUE WHEN gate.is_impersonal OR NOT reel_core.has_consented(household.user_id);
+        request := reel_core.open_screen(household.user_id, 1, found_at, '{}', '{}');
+        profile := (request.caller).profile;
+        gate := request.gate;
+        CONTINUE WHEN gate.is_impersonal OR profile.user_id IS NULL;  -- it has not consented
         IF item.title_key = item.item_key AND NOT item.guide_only THEN
             gate.hidden := profile.item_keys;
             CONTINUE WHEN NOT EXISTS (

@@ -7,6 +7,7 @@ CREATE OR REPLACE FUNCTION reel_core.answer(
 LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     scope constant text := reel_core.key_scope(key_digest);
+    made record;
     body json;
 BEGIN
     IF (scope = ANY (reading_scopes)) IS NOT TRUE THEN
@@ -15,7 +16,9 @@ BEGIN
     at := coalesce(at, now());
     CASE route
     WHEN 'recommendations' THEN
-        body := array_to_json(ARRAY(SELECT r FROM reel.recommend(viewer, n, model, at, context) r));
+        made := reel_core.recommendations(viewer COLLATE "C", n, model, at, context);
+        RETURN ARRAY[scope, array_to_json(made.listed)::text,
+            reel_core.note_of(model, made.arm, made.versions)::text];
     WHEN 'similar' THEN
         body := array_to_json(ARRAY(SELECT r FROM reel.similar_items(
             item, n, model, at, context || jsonb_build_object('user_id', viewer)) r));

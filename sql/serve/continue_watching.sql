@@ -4,31 +4,19 @@
 -- their availabilities put them in order.
 CREATE OR REPLACE FUNCTION reel_core.carry_on(
     progress reel_core.progress[], this_title integer, gate reel_core.gate
-) RETURNS reel.tile LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    latest reel_core.progress;
-    anchor record;
-    tile reel.tile;
-BEGIN
-    SELECT p.* INTO latest FROM unnest(progress) p ORDER BY played_at DESC,
-        (SELECT episode_order FROM reel_core.items WHERE item_key = p.item_key) DESC NULLS LAST;
-    IF NOT latest.finished THEN
-        SELECT p.item_id, p.title, nullif(p.title_id, p.item_id), latest.position
-        INTO tile.item_id, tile.title, tile.series_id, tile.position
-        FROM reel_core.playable(gate, latest.item_key, NULL) p;
-    END IF;
-
-    IF tile.item_id IS NULL THEN
-        SELECT p.*, i.episode_order INTO anchor FROM unnest(progress) p, LATERAL (
-            SELECT episode_order FROM reel_core.items WHERE item_key = p.item_key OFFSET 0) i
-        WHERE NOT reel_core.is_special(i.episode_order)
-        ORDER BY played_at DESC, i.episode_order DESC LIMIT 1;
-        IF NOT FOUND THEN
-            RETURN NULL;
-        END IF;
-        SELECT p.item_id, p.title, p.title_id, later.position
-        INTO tile.item_id, tile.title, tile.series_id, tile.position
-        FROM (
+) RETURNS TABLE (item_id text, title text, series_id text, "position" real)
+LANGUAGE sql STABLE AS $$
+    WITH played AS MATERIALIZED (
+        SELECT p.*, (SELECT episode_order FROM reel_core.items WHERE item_key = p.item_key)
+        FROM unnest(progress) p
+    ), choices AS (
+        SELECT item_key, position
+        FROM (SELECT * FROM played ORDER BY played_at DESC, episode_order DESC NULLS LAST LIMIT 1) l
+        WHERE NOT finished
+        UNION ALL
+        SELECT later.*
+        FROM (SELECT * FROM played WHERE NOT reel_core.is_special(episode_order)
+              ORDER BY played_at DESC, episode_order DESC LIMIT 1) anchor, LATERAL (
             SELECT i.item_key, CASE WHEN NOT own.finished THEN own.position
                 WHEN is_twin AND NOT anchor.finished THEN anchor.position END AS position
             FROM reel_core.items i LEFT JOIN unnest(progress) own USING (item_key),
@@ -40,32 +28,24 @@ BEGIN
                     WHEN is_twin THEN i.episode_order[4] > nullif(anchor.episode_order[4], '')
                     ELSE i.episode_order > anchor.episode_order
                         OR (i.item_key = anchor.item_key AND NOT anchor.finished) END
-            ORDER BY i.episode_order) later,
-            reel_core.playable(gate, later.item_key, NULL) p
-        LIMIT 1;
-    END IF;
-    tile.score := 0;
-    tile.promoted := false;
-    tile.source := CASE WHEN tile.position IS NULL THEN 'next_episode' ELSE 'resume' END;
-    tile.reason := CASE WHEN tile.position IS NULL THEN 'Next episode' ELSE 'Continue watching' END;
-    RETURN tile;
-END
+            ORDER BY i.episode_order) later
+    )
+    SELECT p.item_id, p.title, nullif(p.title_id, p.item_id), position
+    FROM (TABLE choices OFFSET 0) c,
+        LATERAL (SELECT * FROM reel_core.playable(gate, c.item_key, NULL) OFFSET 0) p
+    LIMIT 1
 $$;
 
 -- A title that was last played before this time has been given up. It counts back from the
 -- household's own latest viewing, so tiles wait for one that is away.
 CREATE OR REPLACE FUNCTION reel_core.given_up_before(profile reel_core.profiles)
-RETURNS timestamptz LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    lifetime constant interval := reel_core.setting('resume_lifetime')::interval;
-BEGIN
-    RETURN (
-        SELECT max(at) - lifetime FROM (
-            SELECT unnest(profile.played_at) AS at
-            UNION ALL
-            SELECT at FROM unnest(profile.rated_at, profile.grounds) AS rated (at, ground)
-            WHERE reel_core.verb_of(ground) = 'watched') viewings);
-END
+RETURNS TABLE (horizon timestamptz) LANGUAGE sql STABLE AS $$
+    SELECT max(at) - (SELECT setting::interval FROM reel_core.setting_of('resume_lifetime'))
+    FROM (
+        SELECT unnest(profile.played_at) AS at
+        UNION ALL
+        SELECT at FROM unnest(profile.rated_at, profile.grounds) AS rated (at, ground)
+        WHERE reel_core.verb_of(ground) = 'watched') viewings
 $$;
 
 CREATE OR REPLACE FUNCTION reel_core.has_episode_since(
@@ -81,44 +61,72 @@ BEGIN
 END
 $$;
 
--- One tile for each title, the last played first.
-CREATE OR REPLACE FUNCTION reel_core.resumable(
-    profile reel_core.profiles, gate reel_core.gate, n integer
-) RETURNS SETOF reel.tile LANGUAGE plpgsql STABLE AS $$
+-- The tiles of these titles, in their order, from one reading of the household's progress.
+CREATE OR REPLACE FUNCTION reel_core.tiles_to_resume(
+    caller reel_core.caller, titles integer[], gate reel_core.gate, listed integer, n integer
+) RETURNS reel.tile[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    horizon timestamptz;
-    title record;
-    progress reel_core.progress[];
-    tile reel.tile;
-    listed integer := 0;
+    viewer constant text COLLATE "C" := (caller.profile).user_id;
 BEGIN
+    RETURN ARRAY(
+        SELECT (listed + row_number() OVER (), item_id, title, 0,
+            CASE WHEN position IS NULL THEN 'next_episode' ELSE 'resume' END,
+            CASE WHEN position IS NULL THEN 'Next episode' ELSE 'Continue watching' END,
+            NULL, false, series_id, position, NULL, NULL, NULL)::reel.tile
+        FROM (
+            SELECT key, array_agg(p) AS progress
+            FROM reel_core.progress(viewer,
+                    ARRAY(SELECT item_key FROM reel_core.items WHERE title_key = ANY (titles)),
+                    '-infinity', 'infinity') p,
+                LATERAL (SELECT title_key AS key FROM reel_core.items
+                         WHERE item_key = p.item_key OFFSET 0) i
+            GROUP BY key
+            HAVING bool_or((p.item_key <> key OR NOT finished) AND (played_at
+                <= caller.dismissed_at[array_position(caller.dismissed_keys, key)]) IS NOT TRUE)
+            ORDER BY array_position(titles, key)) open_titles,
+            reel_core.carry_on(progress, key, gate)
+        LIMIT n - listed);
+END
+$$;
+
+-- One tile for each title, the last played first. Most films are finished, and most series are not,
+-- so it reads as many titles at a time as are likely to fill the row.
+CREATE OR REPLACE FUNCTION reel_core.resumable(
+    caller reel_core.caller, gate reel_core.gate, n integer, OUT tiles reel.tile[]
+) LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    profile constant reel_core.profiles := caller.profile;
+    title record;
+    titles integer[] := ARRAY[]::integer[];
+    likely_tiles float8 := 0;
+BEGIN
+    tiles := ARRAY[]::reel.tile[];
     IF (profile.played_keys <> '{}') IS NOT TRUE THEN
         RETURN;
     END IF;
-    horizon := reel_core.given_up_before(profile);
     FOR title IN
-        SELECT key, at, (SELECT d.at FROM reel_core.dismissals_of(profile.user_id) d
-            WHERE title_key = key) AS dismissed_at
-        FROM (SELECT unnest(profile.played_keys) AS key, unnest(profile.played_at) AS at
-              ORDER BY at DESC, key LIMIT 1000) played,
-            LATERAL (SELECT item_id FROM reel_core.items
+        SELECT key, at, has_episodes, horizon
+        FROM reel_core.given_up_before(profile),
+            (SELECT unnest(profile.played_keys) AS key, unnest(profile.played_at) AS at
+             ORDER BY at DESC, key LIMIT 1000) played,
+            LATERAL (SELECT item_id, has_episodes FROM reel_core.items
                      WHERE item_key = key AND NOT guide_only
                          AND greatest(at, newest_episode_at) >= horizon OFFSET 0) i
         ORDER BY at DESC, item_id
     LOOP
-        CONTINUE WHEN title.at < horizon
-            AND NOT reel_core.has_episode_since(gate, title.key, horizon);
-        progress := reel_core.progress_in(profile.user_id, title.key);
-        CONTINUE WHEN NOT EXISTS (
-            SELECT FROM unnest(progress) p WHERE (item_key <> title.key OR NOT finished)
-                AND (played_at <= title.dismissed_at) IS NOT TRUE);
-        tile := reel_core.carry_on(progress, title.key, gate);
-        CONTINUE WHEN tile.item_id IS NULL;
-        listed := listed + 1;
-        tile.rank := listed;
-        RETURN NEXT tile;
-        EXIT WHEN listed = n;
+        CONTINUE WHEN title.at < title.horizon
+            AND NOT reel_core.has_episode_since(gate, title.key, title.horizon);
+        titles := titles || title.key;
+        likely_tiles := likely_tiles + CASE WHEN title.has_episodes THEN 0.7 ELSE 0.15 END;
+        CONTINUE WHEN likely_tiles < n - cardinality(tiles);
+        tiles := tiles || reel_core.tiles_to_resume(caller, titles, gate, cardinality(tiles), n);
+        titles := '{}';
+        likely_tiles := 0;
+        EXIT WHEN cardinality(tiles) = n;
     END LOOP;
+    IF titles <> '{}' THEN
+        tiles := tiles || reel_core.tiles_to_resume(caller, titles, gate, cardinality(tiles), n);
+    END IF;
 END
 $$;
 
@@ -129,14 +137,9 @@ LANGUAGE plpgsql STABLE ROWS 10 SECURITY DEFINER SET search_path = pg_catalog, p
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off
 SET jit = off AS $$
 DECLARE
-    viewer constant text COLLATE "C" := user_id;
-    profile reel_core.profiles;
+    request constant record := reel_core.open_screen(user_id COLLATE "C", n, at, context, '{}');
 BEGIN
-    PERFORM reel_core.check_id('user_id', viewer);
-    PERFORM reel_core.check_request(n, at, context, reel_core.context_keys());
-    profile := reel_core.serving_profile(viewer);
-    RETURN QUERY SELECT * FROM reel_core.resumable(
-        profile, reel_core.open_gate(viewer, reel_core.disliked(profile), at, context), n);
+    RETURN QUERY SELECT * FROM unnest(reel_core.resumable(request.caller, request.gate, n));
 END
 $$;
 COMMENT ON FUNCTION reel.continue_watching IS

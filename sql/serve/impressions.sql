@@ -1,13 +1,17 @@
--- What the API notes beside a list, in the list's own snapshot.
+-- What the API notes beside a list, from the list's own snapshot.
+CREATE OR REPLACE FUNCTION reel_core.note_of(model text, arm reel_core.arms, versions jsonb)
+RETURNS jsonb LANGUAGE sql STABLE AS $$
+    SELECT jsonb_build_object('at', now(), 'arm_id', CASE model WHEN 'auto' THEN arm.arm_id END,
+        'versions', CASE WHEN model = 'auto' AND arm.version IS NOT NULL
+            THEN versions || jsonb_build_object(arm.model, arm.version) ELSE versions END)
+$$;
+
 CREATE OR REPLACE FUNCTION reel_core.serving_note(viewer text, model text) RETURNS jsonb
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    arm constant reel_core.arms := CASE model WHEN 'auto' THEN reel_core.arm_of(viewer) END;
+    arm constant reel_core.arms := reel_core.arm_of(viewer);
 BEGIN
-    RETURN jsonb_build_object('at', now(), 'arm_id', arm.arm_id, 'versions', (
-        SELECT jsonb_object_agg(m.model, coalesce(
-            CASE m.model WHEN arm.model THEN arm.version END, serving_version))
-        FROM reel_core.models m));
+    RETURN (SELECT reel_core.note_of(model, arm, versions) FROM reel_core.all_models());
 END
 $$;
 

@@ -42,9 +42,9 @@ CREATE OR REPLACE FUNCTION reel_core.main_supporter(
 ) RETURNS text LANGUAGE sql STABLE AS $$
     SELECT coalesce(i.title, i.item_id)
     FROM unnest(reel_core.sources_for_arm(reel_core.serving_models(ARRAY[source]), gate.arm)) m,
-        reel_core.support(m, profile, candidate) s JOIN reel_core.items i USING (item_key)
-    WHERE m.model = source
-        AND reel_core.is_liked(profile.ratings[array_position(profile.item_keys, item_key)])
+        reel_core.own_support(m, profile, ARRAY[candidate]) own,
+        reel_core.support(m, profile, candidate, own[1]) s JOIN reel_core.items i USING (item_key)
+    WHERE m.model = source AND reel_core.is_liked(profile.ratings[s.place])
     ORDER BY s.weight DESC, i.item_id LIMIT 1
 $$;
 
@@ -61,6 +61,7 @@ DECLARE
     length integer;
     tile reel.tile;
     airing reel_core.airings;
+    request record;
     profile reel_core.profiles;
     gate reel_core.gate;
     causes text[];
@@ -79,8 +80,9 @@ BEGIN
     END LOOP;
 
     airing.channel_id := tile.channel_id;
-    profile := reel_core.serving_profile(viewer);
-    gate := reel_core.open_gate(viewer, '{}', at, context);
+    request := reel_core.open_request(viewer, at, context);
+    profile := (request.caller).profile;
+    gate := request.gate;
     IF tile.rank IS NOT NULL THEN
         causes := ARRAY[CASE length WHEN n THEN tile.reason
             ELSE format('it may be shown, but has rank %s in a longer list', tile.rank) END];
@@ -96,7 +98,8 @@ BEGIN
                 viewer, reel_core.pending_live_views(viewer), a)
             THEN '{the user has seen it to the end}' ELSE objected END
         INTO causes
-        FROM reel_core.time_window(at, context) w, reel_core.airings_in(w.since, w.until) a
+        FROM reel_core.time_window(at, context, reel_core.slot_clock()) w,
+            reel_core.airings_in(w.since, w.until) a
         JOIN reel_core.items i USING (item_key),
             reel_core.objections_in_words(i, a, profile, gate) objected
         WHERE item.item_key IN (i.item_key, i.title_key) ORDER BY cardinality(objected) LIMIT 1;

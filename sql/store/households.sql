@@ -1,12 +1,18 @@
--- A household's settings. Its age limit outlasts an erasure, so that none shows a child more.
+-- A household's settings, if it has any. Its age limit outlasts an erasure, so that none shows a
+-- child more.
+CREATE OR REPLACE FUNCTION reel_core.kept_settings_of(viewer text)
+RETURNS SETOF reel_core.households LANGUAGE sql STABLE AS $$
+    SELECT * FROM reel_core.settings_of(viewer)
+    UNION ALL
+    SELECT NULL, max_age, NULL, NULL FROM reel_core.forgotten_users
+    WHERE user_hash = reel_core.user_hash(viewer)
+    LIMIT 1
+$$;
+
 CREATE OR REPLACE FUNCTION reel_core.household_of(viewer text, OUT household reel_core.households)
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    SELECT * INTO household FROM reel_core.settings_of(viewer);
-    IF NOT FOUND THEN
-        SELECT max_age INTO household.max_age FROM reel_core.forgotten_users
-        WHERE user_hash = reel_core.user_hash(viewer);
-    END IF;
+    SELECT * INTO household FROM reel_core.kept_settings_of(viewer);
 END
 $$;
 

@@ -25,6 +25,9 @@ BEGIN
 END
 $$;
 
+CREATE OR REPLACE FUNCTION reel_core.is_anything_pending() RETURNS boolean
+LANGUAGE plpgsql STABLE AS $$ BEGIN RETURN EXISTS (SELECT 1 FROM reel_core.pending); END $$;
+
 CREATE OR REPLACE FUNCTION reel_core.queue_history(viewer text) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE

@@ -34,6 +34,7 @@ DECLARE
 BEGIN
     DELETE FROM reel_core.profiles WHERE user_id = ANY (users);
     DELETE FROM reel_core.top_lists WHERE version = ANY (versions) AND user_id = ANY (users);
+    DELETE FROM reel_core.stale_lists WHERE user_id = ANY (users);
 END
 $$;
 
@@ -56,5 +57,19 @@ CREATE OR REPLACE FUNCTION reel_core.count_ratings() RETURNS bigint
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN (SELECT coalesce(sum(length(liked) / 4), 0) FROM reel_core.profiles);
+END
+$$;
+
+-- A long profile is stored compressed, and would be unpacked anew for each subscript.
+CREATE OR REPLACE FUNCTION reel_core.unpacked(INOUT profile reel_core.profiles)
+LANGUAGE plpgsql IMMUTABLE AS $$
+BEGIN
+    IF cardinality(profile.item_keys) > 100 THEN
+        profile.item_keys := profile.item_keys[:];
+        profile.ratings := profile.ratings[:];
+        profile.slots := profile.slots[:];
+        profile.rated_at := profile.rated_at[:];
+        profile.grounds := profile.grounds[:];
+    END IF;
 END
 $$;

@@ -10,15 +10,16 @@ LANGUAGE sql STABLE AS $$
         ('{events, impressions}', 'dated', NULL, true),
         ('{event_claims, pending, live_views, summaries, places, profiles}', 'derived', NULL, true),
         ('{top_lists}', 'derived', 'version', true),
+        ('{stale_lists}', 'derived', NULL, false),
         ('{study_profiles}', 'derived', 'study_id', false),
         ('{trial_scores}', 'derived', 'trial_id', false),
         ('{households, preferences, dismissals}', 'settings', NULL, true),
         ('{shard_profiles, shard_baskets}', 'own', NULL, true),
         ('{feedback, unfinished_erasures}', 'own', NULL, false),
-        ('{study_items}', NULL, 'study_id', false),
+        ('{study_items, ranker_examples}', NULL, 'study_id', false),
         ('{versions, neighbours, votes, similar_lists, charts, channel_charts, item_vectors,
-            vocabulary, content_columns, term_vectors, new_item_neighbours}',
-            NULL, 'version', false)
+            vocabulary, content_columns, term_vectors, new_item_neighbours, rankers, title_signals,
+            genre_charts, auto_states, title_trends}', NULL, 'version', false)
     ) AS declared (names, user_data, belongs_to, is_sharded)
 $$;
 

@@ -14,6 +14,7 @@ from pgreel.database import Connection, fetch_value
 PACKAGE_FOLDER = Path(str(files("pgreel")))
 SQL_FOLDER = PACKAGE_FOLDER / "sql"
 FAST_PATH_FOLDER = SQL_FOLDER / "models/kernels/plpython"
+COMPILED_FOLDER = FAST_PATH_FOLDER / "compiled"
 LAYERS = (
     "base", "store", "catalogue", "viewing", "policy", "models", "serve", "jobs", "reports",
     "operate",
@@ -140,14 +141,28 @@ def _python_functions(connection: Connection) -> list[tuple[sql.SQL, str | None]
     return [(sql.SQL(signature), comment) for signature, comment in found]
 
 
-def inline_modules(source: str, included: set[str]) -> str:
+def _compiled_import(names: str, included: set[str]) -> str:
+    """Numba's loops travel as the text of one module, which the server saves and imports."""
+    package = ".".join(COMPILED_FOLDER.relative_to(PACKAGE_FOLDER.parent).parts)
+    modules = sorted(path.stem for path in COMPILED_FOLDER.glob("[a-z]*.py"))
+    imports = "".join(f"from {package}.{module} import all\n" for module in modules)
+    text = inline_modules(imports, set(), is_compiled=True)
+    name = f"pgreel_{_digest([text])[:16]}"
+    loading = inline_modules(f"from {package.rpartition('.')[0]}.cache import all", included)
+    loading += f"import_compiled({name!r}, {text!r})\n" if loading else ""
+    return f"{loading}from {name} import {names}"
+
+
+def inline_modules(source: str, included: set[str], *, is_compiled: bool = False) -> str:
     """Replace imports of our own modules by their text: the server has no pgreel installed."""
 
     def module_text(match: re.Match[str]) -> str:
+        if match[1].split(".")[-2] == COMPILED_FOLDER.name and not is_compiled:
+            return _compiled_import(match[2], included)
         if match[1] in included:
             return ""
         included.add(match[1])
         module = PACKAGE_FOLDER.joinpath(*match[1].split(".")).with_suffix(".py")
-        return inline_modules(module.read_text("utf-8"), included)
+        return inline_modules(module.read_text("utf-8"), included, is_compiled=is_compiled)
 
     return OWN_IMPORT.sub(module_text, source)

@@ -129,7 +129,8 @@ def test_undated_history_is_split_at_random_the_same_way_each_time(reel, tmp_pat
     reel.load("events", tmp_path / "views.csv")
     for _ in range(2):
         reel.execute("CALL reel.evaluate(models => '{auto, popular, trending}')")
-    results = "SELECT model, cut, ndcg FROM reel.split_results WHERE NOT for_tuning ORDER BY 1"
+    results = """SELECT model, cut, round(ndcg::numeric, 12) FROM reel.split_results
+                 WHERE NOT for_tuning ORDER BY 1"""
     auto, auto_again, popular, popular_again = reel.execute(results).fetchall()
     assert (auto, popular, popular[1]) == (auto_again, popular_again, None)
     assert "needs 100" not in "".join(reel.notices)

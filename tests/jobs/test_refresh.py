@@ -135,7 +135,7 @@ def test_only_the_serving_and_the_previous_version_stay(reel):
     for _ in range(4):
         reel.refresh()
     assert reel.count("reel_core.versions") == 8
-    assert reel.count("reel_core.top_lists") == 2
+    assert reel.count("reel_core.top_lists") == 4  # of item_knn and auto
 
 
 def test_only_what_a_model_needs_is_built(reel):
@@ -150,8 +150,8 @@ def test_only_what_a_model_needs_is_built(reel):
 @pytest.mark.parametrize(
     ("model", "params", "message"),
     [
-        ("knn", {}, "known: auto, ease, item_knn, .*, operator"),
-        ("item_knn", {"kk": 1}, "known: beta, gamma, k,"),
+        ("knn", {}, "known: auto, ease, follows, item_knn, .*, operator"),
+        ("item_knn", {"kk": 1}, "known: alpha, beta, gamma, k,"),
         ("item_knn", {"k": 0}, "whole number from 1"),
         ("item_knn", {"k": 2.5}, "whole number"),
         ("item_knn", {"beta": "NaN"}, "a number from 0"),

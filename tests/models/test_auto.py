@@ -11,11 +11,6 @@ def choice(reel):
     return reel.rows("SELECT * FROM reel.auto")[0]
 
 
-def lead(reel):
-    weights = choice(reel)["weights"]
-    return max(weights, key=weights.get)
-
-
 def tunings(reel):
     return sum(notice.startswith("hold out") for notice in reel.notices)
 
@@ -23,7 +18,7 @@ def tunings(reel):
 def test_the_first_refresh_finds_personal_taste_and_later_ones_do_not_tune(reel):
     tribes(reel, 1)
     reel.refresh()
-    assert lead(reel) == "item_knn"
+    assert "others watched next" in choice(reel)["why"] or "similar taste" in choice(reel)["why"]
     assert "the viewing after 2025-02" in choice(reel)["why"]
     assert all(item.startswith("t3-") for item in ids(reel.recommend("u3")))
     reel.refresh()
@@ -35,7 +30,7 @@ def test_the_first_refresh_finds_personal_taste_and_later_ones_do_not_tune(reel)
 def test_it_finds_a_fad_with_no_extension_and_no_worker(hosted):
     tribes(hosted, 2, fad=True)
     hosted.refresh()
-    assert choice(hosted)["weights"]["trending"] >= 1
+    assert "many began in the last" in choice(hosted)["why"]
     assert ids(hosted.recommend("newcomer", 1)) == ["week3-0"]
 
 
@@ -72,6 +67,7 @@ def test_a_recipe_clearly_worse_than_the_serving_one_is_not_published(reel):
     # A search that can no longer reach what is serving.
     reel.execute("""UPDATE reel_core.models SET variants = ARRAY['{"threshold": 99}'::jsonb]
                     WHERE model = 'item_knn'""")
+    reel.execute("UPDATE reel_core.models SET variants = '{}' WHERE model = 'follows'")
     reel.execute("CALL reel.tune()")
     assert choice(reel) | {"rejected": None} == before
     assert reel.health("tuning")["status"] == "warning"
@@ -94,7 +90,7 @@ def test_turning_the_worker_off_replaces_a_recipe_that_needs_it(reel):
     reel.execute("""UPDATE reel_core.models SET variants = ARRAY['{"threshold": 99}'::jsonb]
                     WHERE model = 'item_knn'""")
     reel.build()
-    assert lead(reel) == "ease"
+    assert choice(reel)["weights"]["ease"] > 0
     reel.configure("operator", worker=False)
     reel.refresh()
     assert not {"ease", "svd"} & set(choice(reel)["weights"])

@@ -200,3 +200,19 @@ def test_analysts_see_the_preferences_in_the_viewing(reel):
     reel.record(event("u", "a", rating=1), event("u", "b", rating=5))
     query = "SELECT value, titles, affinity FROM reel.inferred_preferences ORDER BY value"
     assert reel.execute(query).fetchall() == [("Crime", 2, 1), ("Kids", 1, -1.5)]
+
+
+def test_editing_a_title_outdates_only_the_stored_lists_that_it_touches(reel):
+    reel.upsert(
+        *(
+            {"item_id": f"{g}{n}", "genres": [g], "actors": [f"{g}{n % 2}"]}
+            for g in "ab"
+            for n in range(5)
+        )
+    )
+    reel.record(event("ann", "a0"), event("bob", "b0"))
+    reel.build("lsa")
+    reel.execute("UPDATE reel_core.top_lists SET scores = float4send(7) || scores")
+    reel.upsert({"item_id": "a1", "actors": ["a0"]})
+    assert reel.recommend("bob", 1, "lsa")[0]["score"] == 7
+    assert [row["score"] < 1 for row in reel.recommend("ann", 3, "lsa")] == [True] * 3

@@ -2,7 +2,7 @@ import random
 
 import pytest
 from support.oracle import ItemKnn
-from support.reel import event, ids, views
+from support.reel import STORED_LISTS, event, ids, views
 from support.samples import profile, random_ratings, record
 
 SETTINGS = [
@@ -14,6 +14,8 @@ SETTINGS = [
     {"k": 4, "normalise": True},
     {"k": 5, "alpha": 0.7, "beta": 0.6, "gamma": 0.3, "shrink": 0},
     {"alpha": 1, "shrink": 0.5},
+    {"k": 5, "alpha": 0.7, "beta": 0, "gamma": 0.3, "shrink": 0, "shares": True},
+    {"k": 4, "shares": True, "normalise": True},
 ]
 
 
@@ -37,8 +39,8 @@ def test_lists_equal_the_dense_oracle(reel, engine, seed):
 
     oracle = ItemKnn(ratings, **SETTINGS[seed])
     stored = dict(
-        reel.execute("""
-            WITH lists AS MATERIALIZED (TABLE reel_core.top_lists)
+        reel.execute(f"""
+            WITH lists AS MATERIALIZED (SELECT * FROM {STORED_LISTS})
             SELECT user_id, ARRAY(
                 SELECT item_id FROM unnest(item_keys) WITH ORDINALITY k (item_key, n)
                 JOIN reel_core.items USING (item_key) ORDER BY n)
@@ -122,14 +124,14 @@ def model_tables(reel):
     return [
         reel.rows(f"""
             SELECT t.{key}, array_agg((k, s) ORDER BY s DESC, k)::text AS entries
-            FROM reel_core.{table} t JOIN reel_core.models ON serving_version = version,
+            FROM (SELECT * FROM {table}) t JOIN reel_core.models ON serving_version = version,
                 unnest(item_keys, scores) AS entry (k, s)
             GROUP BY 1 ORDER BY 1""")
         for table, key in [
-            ("neighbours", "item_key"),
-            ("votes", "item_key"),
-            ("similar_lists", "item_key"),
-            ("top_lists", "user_id"),
+            ("reel_core.neighbours", "item_key"),
+            ("reel_core.votes", "item_key"),
+            ("reel_core.similar_lists", "item_key"),
+            (STORED_LISTS, "user_id"),
         ]
     ]
 

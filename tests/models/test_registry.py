@@ -22,7 +22,7 @@ NEXT_IN_LINE = """
     ) RETURNS reel_core.candidates LANGUAGE sql STABLE AS $$
         SELECT array_agg(item_keys[1]), array_agg((fitted.params ->> 'score')::real)
         FROM reel_core.similar_lists
-        WHERE version = fitted.weights_of AND item_key = ANY (profile.item_keys)
+        WHERE version = fitted.version AND item_key = ANY (profile.item_keys)
     $$;
     SELECT reel_core.register_scorer('followers', is_personal => true,
         supporters_in => 'neighbours');
@@ -31,7 +31,7 @@ NEXT_IN_LINE = """
     SELECT reel_core.define_parameter('next_in_line', 'score', 'number', '1', 'Of each', 0, 9)"""
 BACKWARDS = """
     CREATE FUNCTION reel_core.backwards_row(
-        asked reel_core.row_request, profile reel_core.profiles, gate reel_core.gate
+        asked reel_core.row_request, caller reel_core.caller, gate reel_core.gate
     ) RETURNS reel_core.filled_row LANGUAGE sql STABLE AS $$
         SELECT ARRAY(
             SELECT reel_core.as_tile((row_number() OVER (ORDER BY item_id DESC), item_id, title, 0,

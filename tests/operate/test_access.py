@@ -74,7 +74,7 @@ def test_each_role_by_each_object(reel, roles):
                 f"reel.{name}"
                 for name in ("items", "channels", "experiments", "lifts", "lift_weeks")
             ),
-            *["reel.long_tail", "reel.profile_lengths"],
+            *["reel.long_tail", "reel.profile_lengths", "reel.neighbours", "reel.factors"],
         },
         "analysis": everything - {"reel_core.api_keys", "reel_core.pseudonym_key"},
     }

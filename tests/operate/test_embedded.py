@@ -66,12 +66,17 @@ def test_a_data_folder_refuses_programs_of_another_major(server, tmp_path, monke
 
 
 @pytest.mark.slow
-def test_without_an_installed_postgresql_it_fetches_one_with_the_fast_path(
+def test_without_an_installed_fast_path_it_fetches_a_postgresql_that_has_it(
     start, tmp_path, monkeypatch
 ):
+    installed, bare = binaries.find_binaries(), tmp_path / "bare/bin"
+    bare.mkdir(parents=True)
+    for program in "postgres", "initdb", "pg_ctl":
+        (bare / program).symlink_to(installed / program)
     monkeypatch.delenv("PGREEL_PG_BIN", raising=False)
-    monkeypatch.setattr(binaries, "installed_folders", lambda: [])
-    server = start(tmp_path)
+    monkeypatch.setattr(binaries, "installed_folders", lambda: [bare])
+    assert binaries.find_binaries() == bare
+    server = start(tmp_path / "home")
     assert server.binaries.is_relative_to(binaries.cache_folder())
     install(server.url("postgres"))
     with Reel(server.url("postgres")) as reel:

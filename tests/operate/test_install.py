@@ -121,6 +121,8 @@ def test_plpgsql_check_finds_no_fault(superuser, fast_path):
         CREATE TEMP TABLE reel_described (item_key integer, old_title_key integer, was_moved bool);
         CREATE TEMP TABLE reel_swaps (sign integer, is_cut boolean, LIKE reel_core.airings);
         CREATE TEMP TABLE reel_pairs (item_key integer, other integer, inward real, outward real);
+        CREATE TEMP TABLE reel_titles (item_key integer, item_id text, guide_only boolean,
+            viewers float8, of_day float8, of_weeks float8, days float8, terms text[]);
         CREATE TEMP TABLE reel_hits (item_key integer);
         CREATE TEMP TABLE reel_baskets (item_keys integer[]);
         CREATE TEMP TABLE reel_audiences (

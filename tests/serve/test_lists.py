@@ -37,7 +37,9 @@ def test_a_new_event_changes_the_very_next_list(built):
 
 
 def test_an_unchanged_profile_is_served_from_the_top_n_table(built):
-    built.execute("UPDATE reel_core.top_lists SET scores = '{99}' WHERE user_id = '5'")
+    built.execute(
+        "UPDATE reel_core.top_lists SET scores = float4send(99) || scores WHERE user_id = '5'"
+    )
     assert built.recommend("5")[0]["score"] == 99
     built.record(event("5", "gore", seconds=3))
     built.update_profiles()

@@ -1,7 +1,7 @@
 import psycopg
 import pytest
 from support.guide import airing, channels, hour, load, stay, titles
-from support.reel import event, ids
+from support.reel import STORED_LISTS, event, ids
 
 
 def on(reel, user="ann", at=20, n=9, **context):
@@ -125,7 +125,7 @@ def test_programmes_do_not_crowd_films_out_of_precomputed_lists(reel, engine):
     )
     reel.refresh("item_knn")
     key = reel.value("SELECT item_key FROM reel_core.items WHERE item_id = 'film'")
-    assert reel.value("SELECT item_keys FROM reel_core.top_lists WHERE user_id = 'me'") == [key]
+    assert reel.value(f"SELECT item_keys FROM {STORED_LISTS} WHERE user_id = 'me'") == [key]
     assert ids(reel.recommend("me")) == ["film"]
     assert reel.recommend("me")[0]["reason"] == "Because you watched Show"
 

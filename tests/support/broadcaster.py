@@ -4,7 +4,7 @@ import random
 
 from support import samples
 from support.guide import airing, hour, load, stay
-from support.reel import event
+from support.reel import STORED_LISTS, event
 
 MODELS = ["item_knn", "ease", "svd", "lsa"]
 USERS = [f"{name}{number}" for name in ("u", "U", "ü") for number in range(40)]
@@ -54,7 +54,7 @@ def move_on(reel):
 
 def stored_lists(reel):
     ids = dict(reel.execute("SELECT item_key, item_id FROM reel_core.items").fetchall())
-    query = "SELECT user_id, item_keys FROM reel_core.top_lists WHERE version = %s"
+    query = f"SELECT user_id, item_keys FROM {STORED_LISTS} WHERE version = %s"
     return {
         (model, user): [ids[key] for key in keys]
         for model in MODELS

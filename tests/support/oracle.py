@@ -86,7 +86,16 @@ class Linear:
 
 class ItemKnn(Linear):
     def __init__(
-        self, ratings, k=100, beta=0.5, gamma=0.5, shrink=10, threshold=0, normalise=False, alpha=0
+        self,
+        ratings,
+        k=100,
+        beta=0.5,
+        gamma=0.5,
+        shrink=10,
+        threshold=0,
+        normalise=False,
+        alpha=0,
+        shares=False,
     ):
         self.items = sorted({item for _, item in ratings})
         users = sorted({user for user, _ in ratings})
@@ -105,9 +114,12 @@ class ItemKnn(Linear):
 
         self.similar_to = best_in_each_column(similarity.T).T
         self.weights = best_in_each_column(similarity)
+        if shares:
+            offered = self.similar_to / np.maximum(self.similar_to.sum(axis=1), 1e-300)[:, None]
+            self.weights = best_in_each_column(offered.astype(np.float32))
         if normalise:
-            shares = self.weights / np.maximum(self.weights.sum(axis=0), 1e-300)
-            self.weights = shares.astype(np.float32).astype(float)
+            scaled = self.weights / np.maximum(self.weights.sum(axis=0), 1e-300)
+            self.weights = scaled.astype(np.float32).astype(float)
 
 
 class Follows(Linear):

@@ -12,6 +12,10 @@ from pgreel.batch.loaders.options import Kind, LoadOptions
 from pgreel.database import fetch_rows, fetch_value, open_connection
 
 EVENING = "2025-03-01T20:00:00Z"
+STORED_LISTS = """(
+    SELECT version, user_id, list.* FROM reel_core.top_lists, LATERAL (
+        SELECT coalesce(array_agg(key), '{}') AS item_keys, array_agg(score) AS scores
+        FROM reel_core.unpack_list(item_keys, scores)) list) stored_lists"""
 
 
 def event(user, item, at=EVENING, **fields):

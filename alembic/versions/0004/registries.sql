@@ -17,7 +17,8 @@ ALTER TYPE reel_core.fitted_model
     ADD ATTRIBUTE learns_from text, ADD ATTRIBUTE is_personal boolean,
     ADD ATTRIBUTE supporters_in text, ADD ATTRIBUTE takes_floor boolean;
 
-CREATE TYPE reel_core.topic AS ENUM ('items', 'airings', 'ratings', 'lost_users');
+CREATE TYPE reel_core.topic
+    AS ENUM ('items', 'airings', 'coming_ratings', 'ratings', 'lost_users');
 CREATE TABLE reel_core.listeners (
     topic reel_core.topic,
     routine text,

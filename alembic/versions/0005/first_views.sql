@@ -1,7 +1,3 @@
-DROP FUNCTION IF EXISTS reel_core.count_coviews, reel_core.count_stored_baskets,
-    reel_core.similarity;
-DROP PROCEDURE IF EXISTS reel_core.index_audiences;
-
 ALTER TYPE reel_core.rating ADD ATTRIBUTE begun_at timestamptz;
 ALTER TYPE reel_core.fitted_model ADD ATTRIBUTE as_of timestamptz;
 ALTER TABLE reel_core.study_profiles ADD begun_at timestamptz[];

@@ -60,13 +60,18 @@ BEGIN
     WHEN 'weights' THEN
         IF shape = 'object' AND (
             SELECT bool_or(value > '0') AND bool_and(
-                jsonb_typeof(value) = 'number' AND value BETWEEN '0' AND '1000'
-                AND key IN (SELECT model FROM reel_core.models WHERE steps <> '{}'))
+                jsonb_typeof(value) = 'number' AND value BETWEEN '-1000' AND '1000' AND key IN (
+                    SELECT model FROM reel_core.models
+                    WHERE steps <> '{}' AND scorer IS NOT NULL AND value >= '0'
+                    UNION ALL
+                    SELECT feature FROM reel_core.features
+                    WHERE value >= '0' OR or_else IS NOT NULL))
             FROM jsonb_each(CASE WHEN shape = 'object' THEN given END))
         THEN
             RETURN NULL;
         END IF;
-        RETURN 'models with weights from 0 to 1000, such as {"item_knn": 1, "trending": 0.5}';
+        RETURN 'models with weights from 0 to 1000, such as {"item_knn": 1, "trending": 0.5}, '
+            'or the ranker''s features, as in reel.auto';
     WHEN 'language' THEN
         RETURN CASE WHEN shape <> 'string' OR plain = '' THEN 'a language, such as en or it' END;
     WHEN 'slots' THEN

@@ -20,11 +20,16 @@ BEGIN
 END
 $$;
 
+-- One row, for a statement to read along with others.
+CREATE OR REPLACE FUNCTION reel_core.setting_of(wanted text) RETURNS TABLE (setting text)
+LANGUAGE sql STABLE AS $$
+    SELECT coalesce(value, default_value) #>> '{}'
+    FROM reel_core.parameters WHERE scope = 'operator' AND name = wanted
+$$;
+
 CREATE OR REPLACE FUNCTION reel_core.setting(wanted text) RETURNS text
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    RETURN (
-        SELECT coalesce(value, default_value) #>> '{}'
-        FROM reel_core.parameters WHERE scope = 'operator' AND name = wanted);
+    RETURN (SELECT * FROM reel_core.setting_of(wanted));
 END
 $$;

@@ -15,7 +15,7 @@ SELECT reel_core.define_parameter('operator', 'memory_mb', 'integer', '1024',
     'Memory for a PL/Python step, which otherwise runs in SQL, and for a factorisation', 1,
     1000000);
 SELECT reel_core.define_parameter('operator', 'threads', 'integer', '2',
-    'Threads of a PL/Python step', 1, 64);
+    'Threads of a PL/Python step, and processes that score in SQL', 1, 64);
 SELECT reel_core.define_parameter('operator', 'require_opt_in', 'boolean', 'false',
     'Store and personalise only for users who have opted in');
 SELECT reel_core.define_parameter('operator', 'event_retention', 'retention', 'null',

@@ -108,9 +108,34 @@ BEGIN
     IF tuned IS NOT NULL THEN
         PERFORM reel_core.add_split_trial(
             study, 'auto', tuned || jsonb_build_object('auto', reel_core.params('auto', tuned)));
+        PERFORM reel_core.add_step(this_run, NULL, 'give_verdict', study.study_id);
     END IF;
     IF left_out IS NOT NULL THEN
         PERFORM reel_core.queue_job(run, 'evaluation of ' || array_to_string(left_out, ', '));
+    END IF;
+    RETURN NULL;
+END
+$$;
+
+-- A step that holds auto against the best of the other trials, user by user.
+CREATE OR REPLACE FUNCTION reel_core.give_verdict(this_study integer, resume_after text)
+RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+    verdict text;
+BEGIN
+    SELECT format('auto %s the best single model, %s: NDCG %s against %s, a difference of %s ± %s',
+        CASE WHEN gain > 1.96 * error THEN 'beats' WHEN gain < -1.96 * error THEN 'loses to'
+            ELSE 'cannot be told apart from' END,
+        best.label, round(auto.ndcg::numeric, 4), round(best.ndcg::numeric, 4),
+        round(gain::numeric, 4), round(1.96 * error::numeric, 4))
+    INTO verdict
+    FROM reel_core.trials auto JOIN reel_core.trials best USING (study_id),
+        reel_core.paired_gain(auto.trial_id, best.trial_id)
+    WHERE study_id = this_study AND auto.model = 'auto' AND best.model <> 'auto'
+    ORDER BY best.ndcg DESC, best.trial_id LIMIT 1;
+    IF FOUND THEN
+        UPDATE reel_core.studies SET lesson = verdict WHERE study_id = this_study;
+        RAISE NOTICE '%', verdict;
     END IF;
     RETURN NULL;
 END

@@ -1,16 +1,15 @@
-CREATE OR REPLACE FUNCTION reel_core.study(wanted integer) RETURNS reel_core.studies
-LANGUAGE sql STABLE AS $$ SELECT * FROM reel_core.studies WHERE study_id = wanted $$;
-
 -- Copies the ratings as of a time, divides them into training and test, and returns the study's id.
 CREATE OR REPLACE FUNCTION reel_core.open_study(
     this_run integer, protocol text, as_of timestamptz, cut timestamptz, n integer,
     max_tests integer, within_study integer DEFAULT NULL
 ) RETURNS integer
 LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan SET jit = off SET work_mem = '64MB' AS $$
+<<split>>
 DECLARE
-    -- Tuning needs no more users than this.
-    share constant float8 := CASE protocol WHEN 'tuning'
-        THEN 100000.0::float8 / greatest((SELECT count(*) FROM reel_core.profiles), 1) ELSE 1 END;
+    -- Tuning needs no more users than this, and four times as many for its one random split.
+    share float8 := CASE protocol WHEN 'tuning'
+        THEN 25000.0::float8 / greatest((SELECT count(*) FROM reel_core.profiles), 1) ELSE 1 END;
+    period interval := as_of - cut;
     study integer;
 BEGIN
     INSERT INTO reel_core.studies (run_id, protocol, as_of, n)
@@ -20,12 +19,13 @@ BEGIN
     ELSE
         IF cut IS NULL AND (within_study IS NULL OR (reel_core.study(within_study)).cut IS NOT NULL)
         THEN
-            cut := reel_core.default_cut(as_of, share);
+            SELECT * INTO cut, period FROM reel_core.default_cut(as_of, share);
         END IF;
         IF cut IS NULL THEN
+            share := 4 * share;
             PERFORM reel_core.split_at_random(study, as_of, share, max_tests, within_study);
         ELSE
-            PERFORM reel_core.split_at_date(study, as_of, cut, share, max_tests);
+            PERFORM reel_core.split_at_date(study, as_of, cut, share, max_tests, within_study);
         END IF;
     END IF;
 
@@ -42,7 +42,8 @@ BEGIN
     WINDOW by_viewers AS (ORDER BY viewers DESC, item_id);
 
     UPDATE reel_core.studies
-    SET cut = open_study.cut, test_users = (SELECT count(*) FROM reel_core.listed_profiles(study))
+    SET cut = open_study.cut, period = split.period, share = split.share,
+        test_users = (SELECT count(*) FROM reel_core.listed_profiles(study))
     WHERE study_id = study;
     RETURN study;
 END

@@ -3,7 +3,8 @@ SELECT s.study_id, s.protocol = 'tuning' AS for_tuning, s.as_of, s.cut, s.n, s.t
     t.model, t.label, t.params,
     t.ndcg, 1.96 * t.ndcg_error AS ndcg_margin, t.recall, 1.96 * t.recall_error AS recall_margin,
     t.precision, 1.96 * t.precision_error AS precision_margin,
-    t.novelty, 1.96 * t.novelty_error AS novelty_margin, t.coverage
+    t.novelty, 1.96 * t.novelty_error AS novelty_margin, t.coverage,
+    CASE WHEN s.protocol = 'split' AND t.model = 'auto' THEN s.lesson END AS verdict
 FROM reel_core.studies s JOIN reel_core.trials t USING (study_id)
 WHERE s.protocol <> 'paper' AND t.done;
 
@@ -19,7 +20,7 @@ COMMENT ON COLUMN reel.split_results.cut IS
     'The end of training; null where ratings were hidden at random';
 COMMENT ON COLUMN reel.split_results.n IS 'The length of the lists';
 COMMENT ON COLUMN reel.split_results.test_users IS 'Users with a history and held-out titles';
-COMMENT ON COLUMN reel.split_results.model IS 'auto for a blend';
+COMMENT ON COLUMN reel.split_results.model IS 'auto for a ranker or a blend';
 COMMENT ON COLUMN reel.split_results.label IS 'The recipe, less its default parameters';
 COMMENT ON COLUMN reel.split_results.params IS 'All parameters, by model';
 COMMENT ON COLUMN reel.split_results.ndcg IS
@@ -35,6 +36,8 @@ COMMENT ON COLUMN reel.split_results.novelty IS
 COMMENT ON COLUMN reel.split_results.novelty_margin IS 'Plus or minus';
 COMMENT ON COLUMN reel.split_results.coverage IS
     'The share of the titles liked in training that any list had';
+COMMENT ON COLUMN reel.split_results.verdict IS
+    'In the row of auto, whether it beats the best of the others';
 
 CREATE OR REPLACE VIEW reel.paper_results AS
 SELECT s.study_id, s.as_of, s.n, t.model, t.label, t.params -> t.model AS params,

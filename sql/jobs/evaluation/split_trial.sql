@@ -2,9 +2,6 @@ CREATE OR REPLACE FUNCTION reel_core.add_split_trial(
     study reel_core.studies, name text, recipe jsonb
 ) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
-    models constant text[] :=
-        ARRAY(SELECT key FROM jsonb_each(recipe #> '{auto, weights}') WHERE value > '0'
-            ORDER BY key);
     trial reel_core.trials;
 BEGIN
     IF reel_core.recipe_needs_worker(recipe) AND NOT ((reel_core.run(study.run_id)).with_worker
@@ -12,14 +9,12 @@ BEGIN
     THEN
         RETURN;
     END IF;
-    trial := reel_core.add_trial(study, name, recipe, ARRAY(
-        SELECT reel_core.study_version(study, model, reel_core.params(model, recipe))
-        FROM unnest(models) model));
+    trial := reel_core.add_trial(study, name, recipe, reel_core.recipe_versions(study, recipe));
     PERFORM reel_core.add_step(study.run_id, NULL, 'score_split_trial', trial.trial_id);
 END
 $$;
 
--- A step that lists n titles for each test user, by serving's blend but with no gate or fallback,
+-- A step that lists n titles for each test user, as serving does but with no gate or context,
 -- and measures the lists. Novelty is the mean of -log2 of a title's share of viewers.
 CREATE OR REPLACE FUNCTION reel_core.score_split_trial(this_trial integer, resume_after text)
 RETURNS text LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan SET enable_seqscan = off
@@ -28,17 +23,18 @@ DECLARE
     trial reel_core.trials := (SELECT t FROM reel_core.trials t WHERE trial_id = this_trial);
     study constant reel_core.studies := reel_core.study(trial.study_id);
     sources constant reel_core.fitted_model[] := reel_core.fitted_models(trial.versions);
-    weights constant jsonb := trial.tuned #> '{auto, weights}';
+    ranker constant integer := (SELECT version FROM unnest(sources) WHERE model = 'auto');
     users constant float8 :=
         (SELECT count(*) FROM reel_core.study_profiles WHERE study_id = study.study_id);
     titles constant float8 :=
         (SELECT count(*) FROM reel_core.study_items WHERE study_id = study.study_id);
 BEGIN
     WITH lists AS MATERIALIZED (
-        SELECT s.user_id, s.held_out, (reel_core.shortlist(
-            reel_core.blend(reel_core.model_components(sources, weights, reel_core.as_profile(s))),
-            s.item_keys, study.n)).item_keys AS listed
-        FROM reel_core.study_profiles s WHERE s.study_id = study.study_id AND s.held_out IS NOT NULL
+        SELECT s.user_id, s.held_out,
+            (reel_core.shortlist((l.item_keys, l.scores), s.item_keys, study.n)).item_keys AS listed
+        FROM reel_core.study_profiles s, reel_core.recipe_list(
+            ranker, sources, trial.tuned #> '{auto, weights}', reel_core.as_profile(s)) l
+        WHERE s.study_id = study.study_id AND s.held_out IS NOT NULL
     ), measured AS (
         SELECT user_id, hits / cardinality(held_out) AS recall, hits / study.n AS precision,
             gain / (SELECT sum(ln(2::float8) / ln(rank + 1::float8))

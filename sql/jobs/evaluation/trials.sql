@@ -19,13 +19,17 @@ $$;
 -- A recipe in words, less what is as by default: "ease lambda=600 + 4 x trending".
 CREATE OR REPLACE FUNCTION reel_core.describe(tuned jsonb) RETURNS text
 LANGUAGE sql STABLE AS $$
-    SELECT string_agg(concat(nullif(weight #>> '{}', '1') || ' x ', model, (
+    SELECT CASE WHEN is_ranker THEN 'ranker of ' ELSE '' END || coalesce(string_agg(concat(
+        CASE WHEN NOT is_ranker THEN nullif(weight #>> '{}', '1') || ' x ' END, model, (
             SELECT string_agg(format(' %s=%s', name, given #>> '{}'), '' ORDER BY name)
             FROM jsonb_each(reel_core.params(model, tuned)) AS in_force (name, given)
             JOIN reel_core.parameters p USING (name)
             WHERE p.scope = model AND given <> p.default_value)),
-        ' + ' ORDER BY weight DESC, model)
-    FROM jsonb_each(tuned #> '{auto, weights}') AS blend (model, weight) WHERE weight > '0'
+        ' + ' ORDER BY weight DESC, model) FILTER (WHERE steps IS NOT NULL), 'charts')
+    FROM reel_core.is_ranker(tuned #> '{auto, weights}'),
+        jsonb_each(tuned #> '{auto, weights}') AS blend (model, weight)
+    LEFT JOIN reel_core.models USING (model)
+    WHERE weight > '0' GROUP BY is_ranker
 $$;
 
 CREATE OR REPLACE FUNCTION reel_core.add_trial(
@@ -33,37 +37,36 @@ CREATE OR REPLACE FUNCTION reel_core.add_trial(
 ) RETURNS reel_core.trials LANGUAGE sql AS $$
     INSERT INTO reel_core.trials (study_id, stage, model, tuned, label, params, versions)
     VALUES (study.study_id, study.stage, name, recipe, reel_core.describe(recipe),
-        (SELECT jsonb_object_agg(model, reel_core.params(model, recipe))
-         FROM jsonb_object_keys(recipe #> '{auto, weights}') model),
+        (SELECT jsonb_object_agg(model, CASE model WHEN 'auto' THEN recipe -> 'auto'
+            ELSE reel_core.params(model, recipe) END)
+         FROM reel_core.models WHERE recipe #> '{auto, weights}' ? model OR model = name),
         version_ids)
     RETURNING *
 $$;
 
--- The study's version of a model with these parameters. It is built unless one has its weights.
-CREATE OR REPLACE FUNCTION reel_core.study_version(study reel_core.studies, name text, wanted jsonb)
-RETURNS integer LANGUAGE plpgsql AS $$
-DECLARE
-    twin reel_core.versions;
-    found_version integer;
+-- The study's version of a model with these parameters, which is built unless it has one.
+CREATE OR REPLACE FUNCTION reel_core.study_version(
+    study reel_core.studies, name text, wanted jsonb, OUT its_version integer
+) LANGUAGE plpgsql AS $$
 BEGIN
-    SELECT * INTO twin FROM reel_core.versions
-    WHERE study_id = study.study_id AND model = name
-        AND params - 'recency_half_life' = wanted - 'recency_half_life'
-    ORDER BY params <> wanted, version LIMIT 1;
-    IF twin.params = wanted THEN
-        RETURN twin.version;
-    ELSIF FOUND THEN
-        INSERT INTO reel_core.versions
-            (model, params, run_id, as_of, study_id, list_length, weights_of)
-        VALUES (name, wanted, twin.run_id, twin.as_of, twin.study_id, twin.list_length,
-            twin.version) RETURNING version INTO found_version;
-    ELSE
-        found_version := reel_core.add_build(
+    SELECT version INTO its_version FROM reel_core.versions
+    WHERE study_id = study.study_id AND model = name AND params = wanted;
+    IF NOT FOUND THEN
+        its_version := reel_core.add_build(
             study.run_id, name, wanted, coalesce(study.cut, study.as_of), study.study_id, NULL);
+        PERFORM reel_core.add_step(study.run_id, NULL, 'fill_lists', its_version)
+        WHERE (reel_core.version(its_version)).list_length IS NOT NULL;
     END IF;
-    IF (reel_core.version(found_version)).list_length IS NOT NULL THEN
-        PERFORM reel_core.add_step(study.run_id, NULL, 'fill_lists', found_version);
-    END IF;
-    RETURN found_version;
 END
+$$;
+
+-- Those of all the models that a recipe weighs, and for a ranker, auto's own.
+CREATE OR REPLACE FUNCTION reel_core.recipe_versions(study reel_core.studies, recipe jsonb)
+RETURNS integer[] LANGUAGE sql AS $$
+    SELECT array_agg(reel_core.study_version(study, model,
+        CASE model WHEN 'auto' THEN '{}' ELSE reel_core.params(model, recipe) END))
+    FROM (SELECT model FROM reel_core.models
+          WHERE recipe #> ARRAY['auto', 'weights', model] > '0'
+              OR (model = 'auto' AND reel_core.is_ranker(recipe #> '{auto, weights}'))
+          ORDER BY model) weighed
 $$;

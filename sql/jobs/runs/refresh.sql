@@ -31,7 +31,8 @@ BEGIN
 END
 $$;
 
--- auto is tuned when asked, at first, when the worker comes or goes, and when the data doubles.
+-- auto is tuned when asked, at first, when the worker comes or goes, and when the data has doubled
+-- or moved on by most of a week.
 CREATE OR REPLACE FUNCTION reel_core.wants_tuning(
     request reel_core.request, recipe reel_core.recipes, with_worker boolean
 ) RETURNS boolean LANGUAGE sql STABLE AS $$
@@ -40,7 +41,9 @@ CREATE OR REPLACE FUNCTION reel_core.wants_tuning(
         OR CASE WHEN reel_core.setting('worker')::boolean
             THEN with_worker AND NOT recipe.with_worker
             ELSE reel_core.recipe_needs_worker(recipe.tuned) END
-        OR reel_core.count_ratings() >= 2 * recipe.ratings)
+        OR reel_core.count_ratings() >= 2 * recipe.ratings OR recipe.newest_event_at IS NULL
+        OR (reel_core.newest_event_at(request.as_of, NULL)
+            >= recipe.newest_event_at + interval '6 days') IS TRUE)
 $$;
 
 -- A step that adds the builds that this run can do, and queues the rest.
@@ -51,7 +54,8 @@ DECLARE
     recipe constant reel_core.recipes := coalesce(
         (SELECT r FROM reel_core.recipes r WHERE recipe_id = run.recipe_id),
         reel_core.serving_recipe());
-    -- The call that queued a job has built the other models already.
+    -- The call that queued a job has built the other models already. auto's lists are made again
+    -- where they draw on the job's.
     only_queued constant boolean := reel_core.is_remainder(run.request, run.job_id)
         AND (run.recipe_id IS NULL OR recipe.study_id IS NULL);
     model text;
@@ -68,7 +72,10 @@ BEGIN
     LOOP
         IF reel_core.needs_worker(model) AND NOT run.with_worker THEN
             left_out := left_out || model;
-        ELSIF reel_core.needs_worker(model) OR NOT only_queued THEN
+        ELSIF reel_core.needs_worker(model) OR NOT only_queued OR (model = 'auto'
+            AND reel_core.recipe_needs_worker(jsonb_build_object(
+                'auto', reel_core.params('auto', recipe.tuned))))
+        THEN
             new_version := reel_core.add_build(this_run, model,
                 reel_core.params(model, recipe.tuned) || arm.params,
                 (run.request).as_of, NULL, NULL);
@@ -79,6 +86,9 @@ BEGIN
             WHERE (reel_core.version(new_version)).list_length IS NOT NULL;
         END IF;
     END LOOP;
+    PERFORM reel_core.add_step(this_run, NULL, 'begin_auto_lists', version),
+        reel_core.add_step(this_run, 'fill the top-N table of auto', 'fill_auto_lists', version)
+    FROM reel_core.versions v WHERE run_id = this_run AND study_id IS NULL AND v.model = 'auto';
     PERFORM reel_core.add_step(this_run, 'publish', 'publish', this_run);
 
     IF NOT run.with_worker AND recipe.study_id IS NOT NULL AND reel_core.setting('worker')::boolean

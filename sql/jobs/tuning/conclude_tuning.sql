@@ -1,13 +1,19 @@
--- Turns a finished search into the run's recipe. The quality gate: a recipe that is clearly worse
--- than the serving one, refitted on the same split, is not taken.
-CREATE OR REPLACE FUNCTION reel_core.conclude_tuning(study reel_core.studies) RETURNS void
-LANGUAGE plpgsql AS $$
+-- A step that turns a finished search into the run's recipe. The quality gate: the ranker is not
+-- taken if it is clearly worse than its best model alone, nor either of them if it is clearly worse
+-- than the serving recipe, built again on the same split.
+CREATE OR REPLACE FUNCTION reel_core.conclude_tuning(this_study integer, resume_after text)
+RETURNS text LANGUAGE plpgsql AS $$
 DECLARE
+    study constant reel_core.studies := reel_core.study(this_study);
     run constant reel_core.runs := reel_core.run(study.run_id);
-    best constant reel_core.trials :=
-        (SELECT t FROM reel_core.trials t WHERE trial_id = study.best_trial);
+    alone constant integer := (SELECT trial_id FROM reel_core.best_variants(this_study)
+        WHERE is_personal ORDER BY ndcg DESC, trial_id LIMIT 1);
+    best constant reel_core.trials := (
+        SELECT t FROM reel_core.trials t WHERE study_id = this_study AND (trial_id = alone
+            OR (stage = 2 AND NOT reel_core.is_clearly_worse(trial_id, alone)))
+        ORDER BY stage DESC LIMIT 1);
     holder constant reel_core.trials :=
-        (SELECT t FROM reel_core.trials t WHERE study_id = study.study_id AND stage = 5);
+        (SELECT t FROM reel_core.trials t WHERE study_id = this_study AND stage = 3);
     recipe reel_core.recipes := reel_core.serving_recipe();
     new_recipe integer;
 BEGIN
@@ -24,8 +30,8 @@ BEGIN
         recipe.why := format(
             'the defaults: tuning needs 100 users with held-out viewing, and has %s',
             study.test_users);
-    ELSIF (SELECT gain < -2 * error FROM reel_core.paired_gain(best.trial_id, holder.trial_id)
-           WHERE holder.trial_id IS NOT NULL)
+    ELSIF holder.trial_id IS NOT NULL
+        AND reel_core.is_clearly_worse(best.trial_id, holder.trial_id)
     THEN
         recipe.rejected :=
             format('not published: %s has NDCG@10 %s, clearly below the %s of the serving %s',
@@ -42,7 +48,9 @@ BEGIN
                          FROM reel_core.best_variants(study.study_id)) || best.tuned;
         recipe.study_id := study.study_id;
         recipe.rejected := NULL;
-        recipe.why := format('%s has NDCG@10 %s on %s of %s users; alone, %s',
+        recipe.why := format('%s%s has NDCG@10 %s on %s of %s users; alone, %s',
+            CASE WHEN best.stage = 2 THEN 'it favours, most of all first, titles ' || study.lesson
+                || '. This ' END,
             best.label, round(best.ndcg::numeric, 4),
             coalesce('the viewing after '
                 || to_char(study.cut AT TIME ZONE 'UTC', 'YYYY-MM-DD HH24:MI "UTC"'),
@@ -53,14 +61,16 @@ BEGIN
              FROM reel_core.best_variants(study.study_id)));
     END IF;
 
-    INSERT INTO reel_core.recipes (tuned, why, study_id, with_worker, ratings, rejected)
+    INSERT INTO reel_core.recipes (tuned, why, study_id, with_worker, ratings, rejected,
+        newest_event_at)
     VALUES (recipe.tuned, recipe.why, recipe.study_id,
         run.with_worker AND reel_core.setting('worker')::boolean, reel_core.count_ratings(),
-        recipe.rejected)
+        recipe.rejected, coalesce(reel_core.newest_event_at(study.as_of, NULL), '-infinity'))
     RETURNING recipe_id INTO new_recipe;
     UPDATE reel_core.runs SET recipe_id = new_recipe WHERE run_id = run.run_id;
     RAISE NOTICE 'auto: %', coalesce(recipe.rejected, recipe.why);
     PERFORM reel_core.add_step(run.run_id, NULL,
         CASE run.lane WHEN 'refresh' THEN 'plan_builds' ELSE 'plan_trials' END, run.run_id);
+    RETURN NULL;
 END
 $$;

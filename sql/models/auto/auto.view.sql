@@ -8,9 +8,9 @@ SELECT reel_core.auto_params() -> 'weights' AS weights, tuned - 'auto' AS params
 FROM reel_core.serving_recipe();
 
 COMMENT ON VIEW reel.auto IS 'What the default model has chosen, and why: one row';
-COMMENT ON COLUMN reel.auto.weights IS 'The models that it blends';
+COMMENT ON COLUMN reel.auto.weights IS 'Of the ranker''s features, or of a plain blend''s models';
 COMMENT ON COLUMN reel.auto.params IS 'The parameters that tuning changed, by model';
-COMMENT ON COLUMN reel.auto.why IS 'The held-out data, and how the choice did on it';
+COMMENT ON COLUMN reel.auto.why IS 'What it has learned, and how that did on held-out viewing';
 COMMENT ON COLUMN reel.auto.rejected IS
     'Set where the last search lost to the recipe that was serving';
 COMMENT ON COLUMN reel.auto.study_id IS 'Its trials are in reel.split_results';

@@ -1,7 +1,8 @@
 -- Titles that match a user's preferences, with no model needed: more matches first, rarer ones
 -- counting more, and then the popular. The best scores 1.
-CREATE OR REPLACE FUNCTION reel_core.preferred_items(terms_liked text[], popular_version integer)
-RETURNS reel_core.candidates LANGUAGE plpgsql STABLE AS $$
+CREATE OR REPLACE FUNCTION reel_core.preferred_items(
+    terms_liked text[], popular_version integer, weight float8
+) RETURNS reel_core.component LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN (
         WITH pool AS (
@@ -23,7 +24,8 @@ BEGIN
                 AS score
             FROM matches GROUP BY item_key, rank
         )
-        SELECT (array_agg(item_key), array_agg((score / best)::real))::reel_core.candidates
+        SELECT ('preferences', weight, array_agg(item_key), array_agg((score / best)::real))
+            ::reel_core.component
         FROM (SELECT *, max(score) OVER () AS best FROM scored
             ORDER BY score DESC FETCH FIRST 200 ROWS WITH TIES) top);
 END

@@ -6,16 +6,9 @@ LANGUAGE sql STABLE AS $$
     JOIN reel_core.recipes r USING (recipe_id) WHERE m.model = 'auto'
 $$;
 
--- The parameters of the serving blend.
-CREATE OR REPLACE FUNCTION reel_core.auto_params() RETURNS jsonb
-LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    published constant jsonb := (
-        SELECT params FROM reel_core.versions
-        WHERE version = (SELECT serving_version FROM reel_core.models WHERE model = 'auto'));
-BEGIN
-    RETURN coalesce(published, reel_core.params('auto'));
-END
+CREATE OR REPLACE FUNCTION reel_core.auto_params() RETURNS jsonb LANGUAGE sql STABLE AS $$
+    SELECT coalesce((reel_core.version((reel_core.model('auto')).serving_version)).params,
+        reel_core.params('auto'))
 $$;
 
 CREATE OR REPLACE FUNCTION reel_core.recipe_needs_worker(tuned jsonb) RETURNS boolean
@@ -36,7 +29,9 @@ LANGUAGE sql STABLE AS $$
             LATERAL (SELECT CASE asked WHEN 'auto'
                 THEN reel_core.params('auto', tuned) -> 'weights' END AS weights) blend,
             reel_core.models m
-        WHERE m.model = ANY (reel_core.source_names(asked, weights)) AND learns_from <> 'ticks'
+        WHERE m.model = ANY (
+                reel_core.weighed_models(weights) || asked || (reel_core.model(asked)).fallbacks)
+            AND learns_from <> 'ticks'
             AND (learns_from <> 'content' OR m.model = asked OR weights ? m.model
                 OR (reel_core.has_content() AND reel_core.setting('worker')::boolean))
         ORDER BY m.model)

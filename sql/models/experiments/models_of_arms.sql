@@ -1,7 +1,9 @@
--- A model with steps is built again with an arm's parameters. Others take them at request time.
+-- A model with a scorer and steps is built again with an arm's parameters.
+-- Others take them at request time.
 CREATE OR REPLACE FUNCTION reel_core.needs_own_build(arm reel_core.arms) RETURNS boolean
 LANGUAGE sql STABLE AS $$
-    SELECT arm.params <> '{}' AND (reel_core.model(arm.model)).steps <> '{}'
+    SELECT arm.params <> '{}' AND scorer IS NOT NULL AND steps <> '{}'
+    FROM reel_core.model(arm.model)
 $$;
 
 -- The shared models that the open experiment's arms draw on.
@@ -10,7 +12,8 @@ LANGUAGE sql STABLE AS $$
     SELECT ARRAY(
         SELECT model FROM reel_core.open_arms() a WHERE NOT reel_core.needs_own_build(a)
         UNION
-        SELECT key FROM reel_core.open_arms(), jsonb_each(params -> 'weights') WHERE value > '0')
+        SELECT m.model FROM reel_core.open_arms() a, reel_core.models m
+        WHERE a.params -> 'weights' -> m.model > '0')
 $$;
 
 -- These sources with the arm's own build, or its parameters, in place of the shared ones.

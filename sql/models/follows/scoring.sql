@@ -17,7 +17,7 @@ LANGUAGE sql STABLE AS $$
     FROM reel_core.recent_weights(
             profile, (fitted.params ->> 'recent_views')::integer, fitted.as_of) w,
         LATERAL (SELECT item_keys, scores FROM reel_core.similar_lists
-                 WHERE version = fitted.weights_of AND item_key = w.item_key OFFSET 0) s
+                 WHERE version = fitted.version AND item_key = w.item_key OFFSET 0) s
 $$;
 
 -- s_j is the sum of weight * d_ij. It is not normalised: its size tells how much is known.
@@ -37,13 +37,16 @@ END
 $$;
 
 CREATE OR REPLACE FUNCTION reel_core.sequence_support(
-    fitted reel_core.fitted_model, profile reel_core.profiles, candidate integer
-) RETURNS reel_core.candidates LANGUAGE plpgsql STABLE AS $$
+    fitted reel_core.fitted_model, profile reel_core.profiles, keys integer[]
+) RETURNS reel_core.candidates[] LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    RETURN (
-        SELECT (array_agg(item_key), array_agg(term::real))::reel_core.candidates
-        FROM (SELECT item_key, weight * scores[array_position(item_keys, candidate)] AS term
-              FROM reel_core.followers_of(fitted, profile) OFFSET 0) terms
-        WHERE term > 1e-30);
+    RETURN ARRAY(
+        WITH recent AS MATERIALIZED (SELECT * FROM reel_core.followers_of(fitted, profile))
+        SELECT (
+            SELECT (array_agg(item_key), array_agg(term::real))::reel_core.candidates
+            FROM (SELECT item_key, weight * scores[array_position(item_keys, candidate)] AS term
+                  FROM recent OFFSET 0) terms
+            WHERE term > 1e-30)
+        FROM unnest(keys) candidate);
 END
 $$;

@@ -75,6 +75,11 @@ BEGIN
 END
 $$;
 
+CREATE OR REPLACE FUNCTION reel_core.as_shares(scores real[]) RETURNS real[]
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT ARRAY(SELECT (d / sum(d::float8) OVER ())::real FROM unnest(scores) d)
+$$;
+
 -- Keeps each item's k best, once as the candidate (neighbours) and once as the watched item
 -- (similar_lists).
 CREATE OR REPLACE PROCEDURE reel_core.prune_neighbours(this_version integer)
@@ -84,29 +89,37 @@ DECLARE
     k constant integer := (settings ->> 'k')::integer;
     threshold constant real := round((settings ->> 'threshold')::numeric, 30)::real;
     normalise constant boolean := (settings ->> 'normalise')::boolean;
+    by_shares constant boolean := (settings ->> 'shares')::boolean;
     is_symmetric constant boolean := settings -> 'beta' = settings -> 'gamma';
 BEGIN
     CREATE TEMP TABLE reel_pairs (item_key integer, other integer, inward real, outward real);
     CALL reel_core.collect_pairs(settings);
     ANALYZE pg_temp.reel_pairs (item_key);
     WITH best AS MATERIALIZED (
-        SELECT item_key, (inward).item_keys AS watched, (inward).scores AS inwards,
-            (coalesce(outward, inward)).item_keys AS candidates,
-            (coalesce(outward, inward)).scores AS outwards
+        SELECT item_key, inward, coalesce(outward, inward) AS outward
         FROM (
             SELECT item_key,
                 reel_core.most_similar(array_agg(other), array_agg(inward), k, threshold) AS inward,
                 CASE WHEN NOT is_symmetric THEN reel_core.most_similar(
                     array_agg(other), array_agg(outward), k, threshold) END AS outward
             FROM pg_temp.reel_pairs GROUP BY item_key) both_ways
+    ), chosen AS (
+        SELECT item_key, inward FROM best WHERE NOT by_shares
+        UNION ALL
+        SELECT candidate, reel_core.most_similar(array_agg(item_key), array_agg(share), k, 0)
+        FROM (SELECT item_key, unnest((outward).item_keys) AS candidate,
+                  unnest(reel_core.as_shares((outward).scores)) AS share
+              FROM best WHERE by_shares) offers
+        GROUP BY candidate
     ), as_candidate AS (
         INSERT INTO reel_core.neighbours (version, item_key, item_keys, scores)
-        SELECT this_version, item_key, watched, CASE WHEN NOT normalise THEN inwards ELSE ARRAY(
-            SELECT (d / sum(d::float8) OVER ())::real FROM unnest(inwards) d) END  -- eq. 7
-        FROM best WHERE watched IS NOT NULL
+        SELECT this_version, item_key, (inward).item_keys, CASE WHEN normalise
+            THEN reel_core.as_shares((inward).scores) ELSE (inward).scores END  -- eq. 7
+        FROM (TABLE chosen OFFSET 0) lists WHERE (inward).item_keys IS NOT NULL
     )
     INSERT INTO reel_core.similar_lists (version, item_key, item_keys, scores)
-    SELECT this_version, item_key, candidates, outwards FROM best WHERE candidates IS NOT NULL;
+    SELECT this_version, item_key, (outward).item_keys, (outward).scores FROM best
+    WHERE (outward).item_keys IS NOT NULL;
     DROP TABLE pg_temp.reel_pairs;
 END
 $$;

@@ -2,6 +2,12 @@
 CREATE OR REPLACE FUNCTION reel_core.content_models() RETURNS reel_core.fitted_model[]
 LANGUAGE sql STABLE AS $$ SELECT reel_core.serving_models('{lsa}') $$;
 
+-- The same, as a request has read it.
+CREATE OR REPLACE FUNCTION reel_core.content_model(caller reel_core.caller)
+RETURNS reel_core.fitted_model LANGUAGE sql IMMUTABLE AS $$
+    SELECT reel_core.serving(caller, 'lsa')
+$$;
+
 -- The on-demand items whose terms are not those that this version has.
 CREATE OR REPLACE FUNCTION reel_core.content_changes(this_version integer)
 RETURNS SETOF reel_core.item_terms LANGUAGE sql STABLE AS $$
@@ -12,16 +18,26 @@ RETURNS SETOF reel_core.item_terms LANGUAGE sql STABLE AS $$
         AND NOT EXISTS (SELECT FROM reel_core.items i WHERE i.item_key = t.item_key AND guide_only)
 $$;
 
--- Whether a content model has learned something that its precomputed lists lack.
-CREATE OR REPLACE FUNCTION reel_core.has_content_news(fitted reel_core.fitted_model, viewer text)
-RETURNS boolean LANGUAGE plpgsql STABLE AS $$
+-- Whether a content model has been given, since its build, one of these titles or one like those
+-- that were `watched`. A list that was made from them then lacks something.
+CREATE OR REPLACE FUNCTION reel_core.has_content_news(
+    fitted reel_core.fitted_model, watched integer[], listed integer[]
+) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
 BEGIN
     IF fitted.learns_from <> 'content' OR NOT fitted.is_serving THEN
         RETURN false;
     END IF;
     RETURN EXISTS (
             SELECT FROM reel_core.item_vectors WHERE version = fitted.version AND added_later)
-        OR reel_core.preferred_terms(viewer) <> '{}';
+        AND EXISTS (
+            SELECT FROM (
+                SELECT unnest(watched || listed) AS key
+                UNION ALL
+                SELECT new_key FROM unnest(watched) seed, LATERAL (
+                    SELECT new_key FROM reel_core.new_item_neighbours
+                    WHERE version = fitted.version AND item_key = seed OFFSET 0) near) concerned
+            WHERE (SELECT added_later FROM reel_core.item_vectors
+                   WHERE version = fitted.version AND item_key = key));
 END
 $$;
 

@@ -38,9 +38,6 @@ $$;
 CREATE OR REPLACE FUNCTION reel_core.new_items_for(this_version integer, profile reel_core.profiles)
 RETURNS reel_core.candidates LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    IF NOT EXISTS (SELECT FROM reel_core.new_item_neighbours WHERE version = this_version) THEN
-        RETURN NULL;
-    END IF;
     RETURN (
         WITH nearest AS (
             SELECT new_key, max(score) AS similarity,
@@ -50,6 +47,7 @@ BEGIN
                 LATERAL (SELECT new_key, score FROM reel_core.new_item_neighbours
                          WHERE version = this_version AND item_key = key OFFSET 0) l
             WHERE new_key NOT IN (SELECT unnest(profile.item_keys))
+                AND EXISTS (SELECT FROM reel_core.new_item_neighbours WHERE version = this_version)
             GROUP BY new_key ORDER BY similarity DESC, new_id LIMIT 50
         )
         SELECT (array_agg(new_key), array_agg((similarity / 2::float8 ^ before)::real))

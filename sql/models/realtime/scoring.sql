@@ -56,17 +56,19 @@ END
 $$;
 
 CREATE OR REPLACE FUNCTION reel_core.pairs_support(
-    fitted reel_core.fitted_model, profile reel_core.profiles, candidate integer
-) RETURNS reel_core.candidates LANGUAGE plpgsql STABLE AS $$
+    fitted reel_core.fitted_model, profile reel_core.profiles, keys integer[]
+) RETURNS reel_core.candidates[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
     recent constant reel_core.candidates := reel_core.recent_views(fitted, profile);
 BEGIN
-    RETURN (
-        SELECT (array_agg(key), array_agg((weight * share)::real))::reel_core.candidates
-        FROM (SELECT unnest(recent.item_keys) AS key, unnest(recent.scores) AS weight) viewed,
-            LATERAL (SELECT i FROM reel_core.live_items i WHERE item_key = key OFFSET 0) live,
-            reel_core.partners(i, ARRAY[candidate])
-        WHERE weight * share > 1e-30);
+    RETURN ARRAY(
+        SELECT (
+            SELECT (array_agg(key), array_agg((weight * share)::real))::reel_core.candidates
+            FROM (SELECT unnest(recent.item_keys) AS key, unnest(recent.scores) AS weight) viewed,
+                LATERAL (SELECT i FROM reel_core.live_items i WHERE item_key = key OFFSET 0) live,
+                reel_core.partners(i, ARRAY[candidate])
+            WHERE weight * share > 1e-30)
+        FROM unnest(keys) candidate);
 END
 $$;
 

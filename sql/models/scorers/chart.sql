@@ -17,14 +17,13 @@ DECLARE
 BEGIN
     EXECUTE format($sql$
         WITH totals AS MATERIALIZED (
-            SELECT item_key, sum(power(0.5::float8, half_lives))::real AS score
-            FROM (
-                SELECT item_key, CASE WHEN $3 IS NULL THEN 0
-                    ELSE ($2 - date_part('epoch', at)) / $3 END AS half_lives
-                FROM (SELECT unnest(item_keys) AS item_key, unnest(ratings) AS rating,
-                          unnest(rated_at) AS at FROM %s) ratings
-                WHERE reel_core.is_liked(rating)) aged
-            WHERE half_lives <= 100  -- older weights would underflow
+            SELECT item_key, sum(CASE WHEN $3 IS NULL THEN 1
+                ELSE exp((date_part('epoch', at) - $2) * (ln(2) / $3)) END)::real AS score
+            FROM (SELECT unnest(item_keys) AS item_key, unnest(ratings) AS rating,
+                      unnest(rated_at) AS at FROM %s) ratings
+            -- Older weights would underflow.
+            WHERE reel_core.is_liked(rating)
+                AND ($3 IS NULL OR at >= to_timestamp(greatest($2 - 100 * $3, -1e11)))
             GROUP BY item_key
         )
         INSERT INTO reel_core.charts (version, rank, item_key, score)

@@ -9,15 +9,15 @@ BEGIN
         RETURN;
     END IF;
     SELECT item_keys, scores INTO list FROM reel_core.similar_lists
-    WHERE version = fitted.weights_of AND item_key = watched;
-    IF reel_core.has_content_news(fitted, NULL) THEN
+    WHERE version = fitted.version AND item_key = watched;
+    IF reel_core.has_content_news(fitted, ARRAY[watched], list.item_keys) THEN
         list := reel_core.rescore(
             fitted,
             (SELECT factors FROM reel_core.item_vectors
-             WHERE version = fitted.weights_of AND item_key = watched),
+             WHERE version = fitted.version AND item_key = watched),
             list.item_keys || ARRAY(
                 SELECT new_key FROM reel_core.new_item_neighbours
-                WHERE version = fitted.weights_of AND item_key = watched));
+                WHERE version = fitted.version AND item_key = watched));
     END IF;
 END
 $$;

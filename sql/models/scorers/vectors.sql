@@ -25,7 +25,7 @@ BEGIN
                     ELSE nullif(taste_norm * v.norm + shrink, 0) END AS score
             FROM (SELECT DISTINCT unnest(item_keys) AS key WHERE taste_norm > 0) wanted,
                 LATERAL (SELECT norm, factors FROM reel_core.item_vectors
-                         WHERE version = fitted.weights_of AND item_key = wanted.key OFFSET 0) v
+                         WHERE version = fitted.version AND item_key = wanted.key OFFSET 0) v
             OFFSET 0) scored
         WHERE score > 1e-6);
 END
@@ -46,7 +46,7 @@ CREATE OR REPLACE FUNCTION reel_core.vectors_score(
     fitted reel_core.fitted_model, profile reel_core.profiles, above real
 ) RETURNS reel_core.candidates LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    taste float8[] := reel_core.profile_vector(fitted.weights_of, profile);
+    taste float8[] := reel_core.profile_vector(fitted.version, profile);
     liked_terms text[];
     promising integer[];
 BEGIN
@@ -58,14 +58,14 @@ BEGIN
         RETURN NULL;
     END IF;
 
-    promising := reel_core.all_if_few(fitted.weights_of);
+    promising := reel_core.all_if_few(fitted.version);
     IF promising IS NULL THEN
         promising := ARRAY(
             SELECT item_key
             FROM reel_core.sum_of_similar(fitted, profile)
             WHERE item_key NOT IN (SELECT unnest(profile.item_keys))
             ORDER BY score DESC FETCH FIRST (3 * fitted.list_length) ROWS WITH TIES)
-            || ARRAY(SELECT item_key FROM reel_core.charts WHERE version = fitted.weights_of);
+            || ARRAY(SELECT item_key FROM reel_core.charts WHERE version = fitted.version);
         IF fitted.is_serving THEN
             promising := promising
                 || (reel_core.last_list(fitted.version, profile.user_id)).item_keys
@@ -87,6 +87,6 @@ CREATE OR REPLACE FUNCTION reel_core.sum_of_similar(
         FROM (SELECT unnest(profile.item_keys) AS watched,
                 reel_core.centred(unnest(profile.ratings))::real AS weight) w,
             LATERAL (SELECT item_keys, scores FROM reel_core.similar_lists
-                     WHERE version = fitted.weights_of AND item_key = w.watched OFFSET 0) s) spread
+                     WHERE version = fitted.version AND item_key = w.watched OFFSET 0) s) spread
     GROUP BY key
 $$;

@@ -11,7 +11,7 @@ BEGIN
             SELECT unnest(v.item_keys) AS candidate, unnest(v.scores) AS weight, centred
             FROM rated, LATERAL (
                 SELECT item_keys, scores FROM reel_core.votes
-                WHERE version = fitted.weights_of AND item_key = rated.key OFFSET 0) v
+                WHERE version = fitted.version AND item_key = rated.key OFFSET 0) v
         ), totals AS (
             SELECT candidate, sum(weight * centred) AS score FROM cast_votes GROUP BY candidate
         )

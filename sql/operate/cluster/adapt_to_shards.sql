@@ -6,7 +6,8 @@ DECLARE
 BEGIN
     FOREACH sent IN ARRAY '{neutral_rating, centred, is_liked, watch_rating, is_real_sitting,
         slot_names, hash_fraction, is_recommendation, faded_ratings, long_dot, dot, is_heartbeat,
-        report, seconds_moved, is_untimed_report, sitting_seconds, basket_weight}'::text[]
+        report, seconds_moved, is_untimed_report, sitting_seconds, basket_weight, packed_at,
+        as_real, unpack_list, least_liked}'::text[]
     LOOP
         EXECUTE pg_get_functiondef(('reel_core.' || sent)::regproc);
         EXECUTE format('REVOKE ALL ON FUNCTION reel_core.%I FROM PUBLIC', sent);

@@ -63,6 +63,8 @@ SELECT 'fallback share', CASE WHEN share > 0.5 THEN 'warning' ELSE 'ok' END,
     'ages and packages that fit the households.'
 FROM (
     SELECT avg((source IN ('popular', 'trending', 'catalogue')
-        AND NOT (SELECT reel_core.auto_params() -> 'weights') ? source)::integer) AS share
+        AND NOT (SELECT reel_core.auto_params() -> 'weights') ? source AND (source = 'catalogue'
+            OR NOT (SELECT reel_core.is_ranker(reel_core.auto_params() -> 'weights')))
+    )::integer) AS share
     FROM reel_core.recent_top_picks(), unnest(sources) source) tiles
 WHERE reel_core.is_store_reachable();

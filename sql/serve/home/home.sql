@@ -1,4 +1,4 @@
--- A row type's routine takes (row_request, profile, gate), and returns a filled_row: tiles that
+-- A row type's routine takes (row_request, caller, gate), and returns a filled_row: tiles that
 -- have passed that gate, and maybe another heading, and the title that the row is about. It gets
 -- its `options` in the request. One that `shows_watched` may list what the household has seen. A
 -- personal one takes the holdout's own model there.
@@ -18,34 +18,37 @@ LANGUAGE plpgsql STABLE ROWS 50 SECURITY DEFINER SET search_path = pg_catalog, p
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off
 SET jit = off AS $$
 DECLARE
-    viewer constant text COLLATE "C" := user_id;
-    profile reel_core.profiles;
-    page reel_core.gate;
+    request constant record := reel_core.open_screen(user_id COLLATE "C", n, at, context, '{}');
+    caller constant reel_core.caller := request.caller;
+    page reel_core.gate := request.gate;
     gate reel_core.gate;
     plan record;
     filled reel_core.filled_row;
+    tile reel.tile;
+    shown text[] COLLATE "C" := ARRAY[]::text[];
     seeds integer[] := ARRAY[]::integer[];
     rows_so_far integer := 0;
 BEGIN
-    PERFORM reel_core.check_id('user_id', viewer);
-    PERFORM reel_core.check_request(n, at, context, reel_core.context_keys());
-    profile := reel_core.serving_profile(viewer);
-    page := reel_core.open_gate(viewer, reel_core.disliked(profile), at, context);
-
     FOR plan IN
-        SELECT r.*, t.* FROM reel_core.home_rows r JOIN reel_core.row_types t ON row_type = content
+        SELECT r.*, t.*, ARRAY(
+            SELECT k FROM unnest(r.kinds) k WHERE k = ANY (page.kinds) IS NOT FALSE) AS asked_kinds
+        FROM reel_core.home_rows r JOIN reel_core.row_types t ON row_type = content
         WHERE enabled ORDER BY r.position, r.row_name
     LOOP
+        IF shown <> '{}' THEN
+            page.hidden := page.hidden
+                || ARRAY(SELECT title_key FROM reel_core.items i WHERE i.item_id = ANY (shown));
+            shown := ARRAY[]::text[];
+        END IF;
         gate := page;
         IF gate.is_impersonal AND plan.is_personal THEN
             plan.model := NULL;  -- auto, for which the holdout has its own
         END IF;
         IF NOT plan.shows_watched THEN
-            gate.hidden := page.hidden || profile.item_keys;
+            gate.hidden := page.hidden || (caller.profile).item_keys;
         END IF;
         IF plan.kinds IS NOT NULL THEN
-            gate.kinds := ARRAY(
-                SELECT k FROM unnest(plan.kinds) k WHERE k = ANY (page.kinds) IS NOT FALSE);
+            gate.kinds := plan.asked_kinds;
             CONTINUE WHEN gate.kinds = '{}';
         END IF;
         gate.required := nullif(array_remove(
@@ -54,16 +57,16 @@ BEGIN
 
         EXECUTE format('SELECT * FROM reel_core.%I($1, $2, $3)', plan.routine) INTO filled
         USING (plan.title, coalesce(plan.n, n), coalesce(plan.model, 'auto'), plan.options, seeds)
-            ::reel_core.row_request, profile, gate;
+            ::reel_core.row_request, caller, gate;
         seeds := seeds || coalesce(filled.seed, 0);
         CONTINUE WHEN (filled.tiles <> '{}') IS NOT TRUE;
 
         rows_so_far := rows_so_far + 1;
-        page.hidden := page.hidden || ARRAY(
-            SELECT (SELECT title_key FROM reel_core.items i WHERE i.item_id = t.item_id COLLATE "C")
-            FROM unnest(filled.tiles) t);
-        RETURN QUERY SELECT plan.row_name, coalesce(filled.title, plan.title), rows_so_far, t.*
-        FROM unnest(filled.tiles) t;
+        FOREACH tile IN ARRAY filled.tiles LOOP
+            shown := shown || tile.item_id;
+            RETURN NEXT ROW(plan.row_name, coalesce(filled.title, plan.title), rows_so_far, tile.*)
+                ::reel.home_tile;
+        END LOOP;
     END LOOP;
 END
 $$;

@@ -4,58 +4,66 @@ LANGUAGE sql IMMUTABLE AS $$
         NULL, NULL, NULL, NULL, NULL)::reel.tile
 $$;
 
-CREATE OR REPLACE FUNCTION reel_core.row_from(
-    sources reel_core.fitted_model[], profile reel_core.profiles, seed integer, gate reel_core.gate,
-    n integer, OUT filled reel_core.filled_row
-) LANGUAGE plpgsql STABLE AS $$
+CREATE OR REPLACE FUNCTION reel_core.as_row(
+    listed reel.recommendation[], OUT filled reel_core.filled_row
+) LANGUAGE plpgsql IMMUTABLE AS $$
+DECLARE
+    one reel.recommendation;
 BEGIN
-    filled.tiles := ARRAY(SELECT reel_core.as_tile(r)
-        FROM reel_core.list_rows(NULL, sources, profile, seed, gate, n, false) r);
+    filled.tiles := ARRAY[]::reel.tile[];
+    FOREACH one IN ARRAY listed LOOP
+        filled.tiles := filled.tiles || reel_core.as_tile(one);
+    END LOOP;
 END
 $$;
 
+CREATE OR REPLACE FUNCTION reel_core.row_from(
+    sources reel_core.fitted_model[], caller reel_core.caller, seed integer, gate reel_core.gate,
+    n integer
+) RETURNS reel_core.filled_row LANGUAGE sql STABLE AS $$
+    SELECT reel_core.as_row(reel_core.list_rows(NULL, sources, caller, seed, gate, n, false))
+$$;
+
 CREATE OR REPLACE FUNCTION reel_core.continue_watching_row(
-    asked reel_core.row_request, profile reel_core.profiles, gate reel_core.gate
+    asked reel_core.row_request, caller reel_core.caller, gate reel_core.gate
 ) RETURNS reel_core.filled_row LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    RETURN (ARRAY(SELECT t FROM reel_core.resumable(profile, gate, asked.n) t), asked.title, 0);
+    RETURN (reel_core.resumable(caller, gate, asked.n), asked.title, 0);
 END
 $$;
 
 CREATE OR REPLACE FUNCTION reel_core.on_air_row(
-    asked reel_core.row_request, profile reel_core.profiles, gate reel_core.gate
+    asked reel_core.row_request, caller reel_core.caller, gate reel_core.gate
 ) RETURNS reel_core.filled_row LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    RETURN (ARRAY(SELECT t FROM reel_core.on_air(profile, gate, asked.options, asked.n) t),
-        asked.title, 0);
+    RETURN (reel_core.on_air(caller, gate, asked.options, asked.n), asked.title, 0);
 END
 $$;
 
 CREATE OR REPLACE FUNCTION reel_core.top_picks_row(
-    asked reel_core.row_request, profile reel_core.profiles, gate reel_core.gate
+    asked reel_core.row_request, caller reel_core.caller, gate reel_core.gate
 ) RETURNS reel_core.filled_row LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    RETURN (ARRAY(SELECT reel_core.as_tile(r)
-        FROM reel_core.top_picks(profile, gate, asked.model, asked.n) r), asked.title, 0);
+    RETURN reel_core.as_row(reel_core.top_picks(caller, gate, asked.model, asked.n));
 END
 $$;
 
 CREATE OR REPLACE FUNCTION reel_core.trending_row(
-    asked reel_core.row_request, profile reel_core.profiles, gate reel_core.gate
+    asked reel_core.row_request, caller reel_core.caller, gate reel_core.gate
 ) RETURNS reel_core.filled_row LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN reel_core.row_from(CASE WHEN reel_core.is_realtime(asked.model)
-        THEN (reel_core.realtime_models())[2:] ELSE reel_core.serving_models('{trending}') END,
-        profile, NULL, gate, asked.n);
+        THEN (reel_core.realtime_models())[2:]
+        ELSE ARRAY[reel_core.serving(caller, 'trending')] END, caller, NULL, gate, asked.n);
 END
 $$;
 
 CREATE OR REPLACE FUNCTION reel_core.new_row(
-    asked reel_core.row_request, profile reel_core.profiles, gate reel_core.gate
+    asked reel_core.row_request, caller reel_core.caller, gate reel_core.gate
 ) RETURNS reel_core.filled_row LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN reel_core.row_from(
-        ARRAY[reel_core.plain_source('new', 'arrivals', 'New')], profile, NULL, gate, asked.n);
+        ARRAY[reel_core.plain_source('new', 'arrivals', 'New')], caller, NULL, gate, asked.n);
 END
 $$;
 
@@ -63,15 +71,14 @@ $$;
 CREATE OR REPLACE FUNCTION reel_core.arrivals_pick(
     fitted reel_core.fitted_model, gate reel_core.gate, n integer
 ) RETURNS reel_core.pick[] LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    settled constant timestamptz := reel_core.catalogue_settled_at();
 BEGIN
     RETURN ARRAY(
         SELECT (item_key, item_id, title, 0, 'new', false)::reel_core.pick
         FROM (
             SELECT item_key, item_id, title, coalesce(available_from, created_at) AS came_at
             FROM reel_core.eligible_items(gate)
-            WHERE catalogued AND (available_from IS NOT NULL OR created_at > settled)
+            WHERE catalogued AND (available_from IS NOT NULL
+                    OR created_at > (SELECT * FROM reel_core.catalogue_settled_at()))
                 AND coalesce(available_from, created_at)
                     BETWEEN gate.at - interval '30 days' AND gate.at
             ORDER BY came_at DESC FETCH FIRST (n) ROWS WITH TIES) newest

@@ -1,14 +1,13 @@
 -- The way of every on-demand list: candidates, gate, rules, limit, reasons.
 CREATE OR REPLACE FUNCTION reel_core.list_rows(
-    components reel_core.component[], sources reel_core.fitted_model[], profile reel_core.profiles,
+    components reel_core.component[], sources reel_core.fitted_model[], caller reel_core.caller,
     seed integer, gate reel_core.gate, n integer, with_pins boolean
-) RETURNS SETOF reel.recommendation LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    picks constant reel_core.pick[] := CASE WHEN gate.has_rules
-        THEN reel_core.ruled_list(components, sources, profile, seed, gate, n, with_pins)
-        ELSE reel_core.fill_list(components, sources, profile, seed, gate, n) END;
+) RETURNS reel.recommendation[] LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    RETURN QUERY SELECT * FROM reel_core.explain(picks, sources, profile, seed, gate);
+    RETURN reel_core.explain(CASE WHEN gate.has_rules
+        THEN reel_core.ruled_list(components, sources, caller.profile, seed, gate, n, with_pins)
+        ELSE reel_core.fill_list(components, sources, caller.profile, seed, gate, n) END,
+        sources, caller, seed, gate);
 END
 $$;
 
@@ -24,12 +23,8 @@ DECLARE
     more reel_core.pick[];
     picks reel_core.pick[] := ARRAY[]::reel_core.pick[];
 BEGIN
-    IF cardinality(components) > 1 OR components[1].source <> coalesce(sources[1].model, '') THEN
+    IF cardinality(components) > 0 THEN
         picks := reel_core.pick_from_blend(components, gate, n);
-    ELSIF cardinality(components) = 1 THEN
-        -- The first model alone needs no blend, and keeps its own scores.
-        picks := reel_core.pick_best((components[1].item_keys, components[1].scores),
-            components[1].source, gate, n);
     END IF;
     FOREACH fitted IN ARRAY sources LOOP
         missing := n - cardinality(picks);

@@ -60,29 +60,25 @@ $$;
 -- (to 2) and of the channel (to 0.5), and the channel's audience (to 0.1). What has been missed of
 -- an airing takes up to half of it away. The source is the largest term.
 CREATE OR REPLACE FUNCTION reel_core.score_airings(
-    profile reel_core.profiles, pending_views reel_core.live_views[],
+    caller reel_core.caller, pending_views reel_core.live_views[],
     since timestamptz, until timestamptz
 ) RETURNS TABLE (airing reel_core.airings, title_key integer, score real, source text)
 LANGUAGE plpgsql STABLE SET enable_mergejoin = off AS $$
 DECLARE
-    clock constant reel_core.slot_clock := reel_core.slot_clock();
+    profile constant reel_core.profiles := caller.profile;
+    clock constant reel_core.slot_clock := caller.clock;
     this_slot constant smallint := reel_core.slot_bit(since, clock);
     recent constant reel_core.profiles := reel_core.slot_profile(profile, this_slot);
-    liked_terms constant text[] := reel_core.preferred_terms(profile.user_id);
+    liked_terms constant text[] := caller.liked_terms;
     genres_liked constant jsonb := reel_core.genre_shares(recent, liked_terms);
-    content constant reel_core.fitted_model := (reel_core.content_models())[1];
+    content constant reel_core.fitted_model := reel_core.content_model(caller);
     shrink constant float8 := (content.params ->> 'shrink')::float8;
-    audiences constant jsonb := (
-        SELECT shares FROM reel_core.channel_charts c
-        WHERE c.slot = this_slot
-            AND version = (SELECT serving_version FROM reel_core.models WHERE model = 'trending'));
-    shows jsonb;
-    channels jsonb;
+    habits constant record := reel_core.habits(profile.user_id, pending_views, this_slot, clock);
+    shows constant jsonb := habits.shows;
+    channels constant jsonb := habits.channels;
     taste float8[];
     taste_norm float8;
 BEGIN
-    SELECT * INTO shows, channels
-    FROM reel_core.habits(profile.user_id, pending_views, this_slot, clock);
     IF content.version IS NOT NULL THEN
         taste := reel_core.with_preferences(
             content, reel_core.profile_vector(content.version, recent), liked_terms);
@@ -112,7 +108,10 @@ BEGIN
             FROM (SELECT DISTINCT key FROM candidates) distinct_titles OFFSET 0) compared
     ), by_channels AS MATERIALIZED (
         SELECT channel_id, coalesce((channels -> channel_id)::float8, 0) / 2 AS by_channel,
-            coalesce((audiences -> channel_id)::float8, 0) / 10 AS by_audience
+            coalesce(((
+                SELECT shares FROM reel_core.channel_charts
+                WHERE slot = this_slot AND version = (caller.versions ->> 'trending')::integer
+            ) -> channel_id)::float8, 0) / 10 AS by_audience
         FROM reel_core.channels c
     ), terms AS (
         SELECT c.*, in_model, by_channel, by_audience,

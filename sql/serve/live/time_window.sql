@@ -1,10 +1,11 @@
 -- The time that a request asks about. For "now" it has no length, and for "next" no end.
 CREATE OR REPLACE FUNCTION reel_core.time_window(
-    at timestamptz, context jsonb, OUT since timestamptz, OUT until timestamptz
+    at timestamptz, context jsonb, clock reel_core.slot_clock,
+    OUT since timestamptz, OUT until timestamptz
 ) LANGUAGE plpgsql STABLE AS $$
 DECLARE
     name constant text := reel_core.text_in(context, 'window');
-    zone text;
+    zone constant text := clock.zone;
     evening timestamp;
 BEGIN
     since := reel_core.time_in(context, 'from');
@@ -19,7 +20,6 @@ BEGIN
     ELSIF name IS NULL OR name IN ('now', 'next') THEN
         until := CASE WHEN name IS DISTINCT FROM 'next' THEN at END;
     ELSIF name = 'tonight' THEN
-        zone := (reel_core.slot_clock()).zone;
         -- Until five in the morning, it is still the night before.
         evening := date_trunc('day', at AT TIME ZONE zone - interval '5 hours')
             + interval '19 hours';

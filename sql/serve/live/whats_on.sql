@@ -21,13 +21,14 @@ $$;
 -- The best airing of each title that passes the gate.
 -- Editions of one show on one channel count as one.
 CREATE OR REPLACE FUNCTION reel_core.on_air(
-    profile reel_core.profiles, gate reel_core.gate, time_asked jsonb, n integer
-) RETURNS SETOF reel.tile LANGUAGE plpgsql STABLE AS $$
+    caller reel_core.caller, gate reel_core.gate, time_asked jsonb, n integer,
+    OUT listed reel.tile[]
+) LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    asked constant record := reel_core.time_window(gate.at, time_asked);
-    pending_views reel_core.live_views[];
+    asked constant record := reel_core.time_window(gate.at, time_asked, caller.clock);
+    profile constant reel_core.profiles := caller.profile;
+    pending_views reel_core.live_views[] := ARRAY[]::reel_core.live_views[];
     scored record;
-    item record;
     titles integer[] := ARRAY[]::integer[];
     shows bigint[] := ARRAY[]::bigint[];
     names text[] := ARRAY[]::text[];
@@ -35,30 +36,41 @@ DECLARE
     entries reel_core.entry[] := ARRAY[]::reel_core.entry[];
     placed reel_core.placing;
     tile reel.tile;
-    listed integer := 0;
 BEGIN
+    listed := tiles;
     IF NOT EXISTS (SELECT FROM reel_core.channels) THEN
         RETURN;
     END IF;
-    pending_views := reel_core.pending_live_views(profile.user_id);
-    FOR scored IN SELECT * FROM reel_core.score_airings(
-        CASE WHEN NOT gate.is_impersonal THEN profile END,
-        CASE WHEN NOT gate.is_impersonal THEN pending_views END, asked.since, asked.until)
+    IF caller.has_pending THEN
+        pending_views := reel_core.pending_live_views(profile.user_id);
+    END IF;
+    IF gate.is_impersonal THEN
+        caller.profile := NULL;
+        caller.liked_terms := '{}';
+    END IF;
+    FOR scored IN
+        SELECT s.*, item_id, title, title_id
+        FROM reel_core.score_airings(
+                caller, CASE WHEN NOT gate.is_impersonal THEN pending_views END,
+                asked.since, asked.until) s,
+            LATERAL (SELECT * FROM reel_core.playable(gate, (s.airing).item_key, s.airing)
+                     OFFSET 0) item
     LOOP
         CONTINUE WHEN scored.title_key = ANY (titles) OR (scored.airing).show_hash = ANY (shows);
-        SELECT * INTO item FROM reel_core.playable(gate, (scored.airing).item_key, scored.airing);
-        CONTINUE WHEN NOT FOUND OR (scored.airing).channel_id || item.title = ANY (names)
+        CONTINUE WHEN (scored.airing).channel_id || scored.title = ANY (names)
             OR (scored.title_key = ANY (profile.item_keys)
             AND reel_core.has_finished(profile.user_id, pending_views, scored.airing));
         titles := titles || scored.title_key;
         shows := shows || (scored.airing).show_hash;
-        names := names || ((scored.airing).channel_id || coalesce(item.title, item.item_id));
-        tiles := tiles || (NULL, item.item_id, item.title, scored.score, scored.source,
+        names := names || ((scored.airing).channel_id || coalesce(scored.title, scored.item_id));
+        tiles := tiles || (cardinality(tiles) + 1, scored.item_id, scored.title, scored.score,
+            scored.source,
             CASE scored.source WHEN 'habit' THEN 'You have been watching this'
                 WHEN 'channel' THEN 'On a channel that you watch' WHEN 'trending' THEN 'Popular now'
                 WHEN 'guide' THEN 'From the guide' ELSE 'Close to your taste' END,
-            NULL, false, nullif(item.title_id, item.item_id), NULL, (scored.airing).channel_id,
-            (scored.airing).starts_at, (scored.airing).ends_at)::reel.tile;
+            NULL, false, nullif(scored.title_id, scored.item_id), NULL,
+            (scored.airing).channel_id, (scored.airing).starts_at, (scored.airing).ends_at
+        )::reel.tile;
         IF gate.has_rules THEN
             entries := entries || (
                 SELECT (cardinality(tiles), tags)::reel_core.entry
@@ -68,16 +80,16 @@ BEGIN
         EXIT WHEN cardinality(tiles) = CASE WHEN gate.has_rules THEN 2000 ELSE n END;
     END LOOP;
 
-    FOREACH placed IN ARRAY CASE WHEN gate.has_rules
-        THEN reel_core.arrange(entries, gate.at, n, true)
-        ELSE ARRAY(SELECT (generate_series(1, cardinality(tiles)), false)::reel_core.placing) END
-    LOOP
-        listed := listed + 1;
+    IF NOT gate.has_rules THEN
+        listed := tiles;
+        RETURN;
+    END IF;
+    FOREACH placed IN ARRAY reel_core.arrange(entries, gate.at, n, true) LOOP
         tile := tiles[placed.place];
-        tile.rank := listed;
+        tile.rank := cardinality(listed) + 1;
         tile.promoted := placed.promoted;
         tile.reason := reel_core.with_promotion(tile.reason, placed.promoted);
-        RETURN NEXT tile;
+        listed := listed || tile;
     END LOOP;
 END
 $$;
@@ -89,15 +101,10 @@ LANGUAGE plpgsql STABLE ROWS 10 SECURITY DEFINER SET search_path = pg_catalog, p
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off
 SET jit = off AS $$
 DECLARE
-    viewer constant text COLLATE "C" := user_id;
-    profile reel_core.profiles;
+    request constant record :=
+        reel_core.open_screen(user_id COLLATE "C", n, at, context, '{window, from, until}');
 BEGIN
-    PERFORM reel_core.check_id('user_id', viewer);
-    PERFORM reel_core.check_request(
-        n, at, context, reel_core.context_keys() || ARRAY['window', 'from', 'until']);
-    profile := reel_core.serving_profile(viewer);
-    RETURN QUERY SELECT * FROM reel_core.on_air(
-        profile, reel_core.open_gate(viewer, reel_core.disliked(profile), at, context), context, n);
+    RETURN QUERY SELECT * FROM unnest(reel_core.on_air(request.caller, request.gate, context, n));
 END
 $$;
 COMMENT ON FUNCTION reel.whats_on IS

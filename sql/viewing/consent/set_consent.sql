@@ -1,12 +1,17 @@
 CREATE OR REPLACE FUNCTION reel_core.requires_opt_in() RETURNS boolean
 LANGUAGE sql STABLE AS $$ SELECT reel_core.setting('require_opt_in')::boolean $$;
 
+CREATE OR REPLACE FUNCTION reel_core.consent_of(viewer text) RETURNS TABLE (given boolean)
+LANGUAGE sql STABLE AS $$
+    SELECT coalesce(
+        (SELECT given FROM reel_core.consents WHERE user_hash = reel_core.user_hash(viewer)),
+        NOT (SELECT setting::boolean FROM reel_core.setting_of('require_opt_in')))
+$$;
+
 CREATE OR REPLACE FUNCTION reel_core.has_consented(viewer text) RETURNS boolean
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    RETURN coalesce(
-        (SELECT given FROM reel_core.consents WHERE user_hash = reel_core.user_hash(viewer)),
-        NOT reel_core.requires_opt_in());
+    RETURN (SELECT given FROM reel_core.consent_of(viewer));
 END
 $$;
 

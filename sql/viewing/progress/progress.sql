@@ -53,16 +53,6 @@ CREATE OR REPLACE FUNCTION reel_core.starts_again(
     END IS NOT FALSE
 $$;
 
-CREATE OR REPLACE FUNCTION reel_core.progress_in(viewer text, this_title integer)
-RETURNS reel_core.progress[] LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    keys constant integer[] :=
-        ARRAY(SELECT item_key FROM reel_core.items WHERE title_key = this_title);
-BEGIN
-    RETURN ARRAY(SELECT p FROM reel_core.progress(viewer, keys, '-infinity', 'infinity') p);
-END
-$$;
-
 CREATE OR REPLACE FUNCTION reel_core.was_finished(viewer text, key integer, since timestamptz)
 RETURNS boolean
 LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$

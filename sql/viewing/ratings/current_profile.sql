@@ -48,21 +48,14 @@ BEGIN
 END
 $$;
 
--- What lists may know of a user. Without consent that is nothing, not even the id.
-CREATE OR REPLACE FUNCTION reel_core.serving_profile(viewer text) RETURNS reel_core.profiles
-LANGUAGE plpgsql STABLE AS $$
-BEGIN
-    RETURN CASE WHEN reel_core.has_consented(viewer) THEN reel_core.current_profile(viewer) END;
-END
-$$;
-
 -- The same, with consent, for a view, which must not depend on the profiles through their type.
 CREATE OR REPLACE FUNCTION reel_core.current_ratings(viewer text)
 RETURNS TABLE (item_keys integer[], ratings real[], slots smallint[], rated_at timestamptz[])
 LANGUAGE plpgsql STABLE ROWS 1 AS $$
 BEGIN
     RETURN QUERY SELECT coalesce(p.item_keys, '{}'), p.ratings, p.slots, p.rated_at
-    FROM reel_core.serving_profile(viewer) p;
+    FROM unnest(ARRAY[
+        CASE WHEN reel_core.has_consented(viewer) THEN reel_core.current_profile(viewer) END]) p;
 END
 $$;
 

@@ -27,6 +27,7 @@ BEGIN
     END IF;
     touched := reel_core.drop_unconsenting(taken.users, touched);
     changes := ARRAY(SELECT r FROM reel_core.derive_ratings(touched, 'infinity', clock, '{}') r);
+    PERFORM reel_core.announce('coming_ratings', changes);
     PERFORM reel_core.write_profiles(changes);
     PERFORM reel_core.announce('ratings', changes);
     RETURN taken.last_user;

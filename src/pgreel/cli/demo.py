@@ -54,7 +54,7 @@ def demo(
             connection,
             fetch_value(connection, f"SELECT reel_core.start_run({request}, true, NULL)"),
         )
-        say("auto chose: " + fetch_value(connection, "SELECT why FROM reel.auto"))
+        say("auto: " + fetch_value(connection, "SELECT why FROM reel.auto"))
         _measure_effect(connection)
         user = _show_household(connection)
         key = create_key(connection, "demo", Scope.ADMIN)

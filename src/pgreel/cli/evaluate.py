@@ -62,6 +62,8 @@ def evaluate(
         say("Nothing was tried: lsa needs a catalogue, and trending needs dated events.")
     else:
         (_show_paper if protocol is Protocol.PAPER else _show_split)(results)
+        for verdict in filter(None, (row.get("verdict") for row in results)):
+            say(f"\n{verdict}.")
         say(f"\nKept in reel.{protocol}_results as study {results[0]['study_id']}.")
 
 

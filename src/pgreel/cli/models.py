@@ -54,7 +54,7 @@ def tune(
     db: Database = None,
     as_json: AsJson = False,
 ) -> None:
-    """Search models, parameters and blends on held-out data, and refresh auto with the best."""
+    """Search the models' parameters and fit the ranker on held-out data, and refresh auto."""
     with writing(context, db) as connection:
         _build(connection, "tune", ["auto"], at, force)
         (choice,) = fetch_rows(connection, "SELECT * FROM reel.auto")

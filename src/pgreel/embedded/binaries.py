@@ -15,12 +15,15 @@ import platformdirs
 from pgreel.errors import PgreelError
 
 SUPPORTED_MAJORS = range(15, 19)
+PYTHON_PACKAGES = "numba", "scipy"
 # Packages keep the server's programs off the PATH: Debian, Red Hat, Homebrew.
 PACKAGE_FOLDERS = ("usr/lib/postgresql/*/bin", "usr/pgsql-*/bin", "opt/homebrew/opt/postgres*/bin")
+LIBRARY_FOLDERS = "lib", "lib/postgresql", "lib64/pgsql"  # beside their programs
 
 
-def find_binaries(major: int | None = None) -> Path:
-    """The folder with initdb and pg_ctl, of the given major version or the newest supported."""
+def find_binaries(major: int | None = None, *, for_server: bool = False) -> Path:
+    """The folder with initdb and pg_ctl, of the given major version or the newest supported. A new
+    server gets one with the fast path."""
     wanted = [major] if major else SUPPORTED_MAJORS
     if chosen := os.environ.get("PGREEL_PG_BIN"):
         found = major_version(Path(chosen))
@@ -29,11 +32,30 @@ def find_binaries(major: int | None = None) -> Path:
             needed = f"{major}, like the existing data folder" if major else "15 to 18"
             raise PgreelError(f"PGREEL_PG_BIN ({chosen}) holds {holds}; it must be {needed}.")
         return Path(chosen).absolute()
-    usable = {major_version(folder): folder for folder in installed_folders()}
-    for version in reversed(wanted):
-        if version in usable:
-            return usable[version]
-    return fetch_binaries(wanted[-1])
+    found_in = {major_version(folder): folder for folder in installed_folders()}
+    usable = [found_in[version] for version in reversed(wanted) if version in found_in]
+    if suited := next((f for f in usable if not for_server or has_fast_path(f)), None):
+        return suited
+    if usable and major and not _prefix(major).exists():
+        return usable[0]
+    try:
+        return fetch_binaries(wanted[-1])
+    except PgreelError:
+        if not usable:
+            raise
+        print(f"That failed, so {usable[0]} serves, and builds run in plain SQL.", file=sys.stderr)
+        return usable[0]
+
+
+def has_fast_path(folder: Path) -> bool:
+    """Whether these programs have PL/Python, and the system's Python has Numba."""
+    python = shutil.which("python3", path=f"{folder}:/usr/bin:/bin")
+    if not python or not any(
+        any(folder.parent.glob(f"{libraries}/plpython3.*")) for libraries in LIBRARY_FOLDERS
+    ):
+        return False
+    finds_numba = "import importlib.util as u; exit(not u.find_spec('numba'))"
+    return subprocess.run([python, "-Ic", finds_numba]).returncode == 0
 
 
 def installed_folders() -> Iterator[Path]:
@@ -58,10 +80,14 @@ def cache_folder() -> Path:
     )
 
 
+def _prefix(major: int) -> Path:
+    return cache_folder() / f"postgresql-{major}"
+
+
 def fetch_binaries(major: int) -> Path:
     """Install conda-forge's PostgreSQL with PL/Python into the cache, once."""
-    prefix = cache_folder() / f"postgresql-{major}"
-    complete = prefix / ".complete"
+    prefix = _prefix(major)
+    complete = prefix / f".complete-with-{'-'.join(PYTHON_PACKAGES)}"
     umask = os.umask(0o022)
     try:
         prefix.mkdir(parents=True, exist_ok=True)
@@ -82,7 +108,7 @@ async def _install(major: int, prefix: Path) -> None:
     try:
         packages = await rattler.solve(
             ["conda-forge"],
-            [f"postgresql-plpython {major}.*", "numpy", "scipy"],
+            [f"postgresql-plpython {major}.*", *PYTHON_PACKAGES],
             gateway=rattler.Gateway(cache_dir=cache_folder() / "index"),
             virtual_packages=rattler.VirtualPackage.detect(),
         )

@@ -54,7 +54,7 @@ class EmbeddedServer:
     @cached_property
     def binaries(self) -> Path:
         major = int((self.data / "PG_VERSION").read_text()) if self.exists() else None
-        return find_binaries(major)
+        return find_binaries(major, for_server=True)
 
     def exists(self) -> bool:
         return (self.data / "PG_VERSION").exists()

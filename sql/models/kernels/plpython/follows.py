@@ -1,12 +1,11 @@
 """follows' count, normalise and prune, as in models/follows/build.sql."""
 
 import numpy as np
-import scipy.sparse
 
-from pgreel.matrices.blocks import SparseBlock, most_rows, split
-from pgreel.matrices.lists import Array, Lists, Matrix, lists_of
-from pgreel.matrices.packing import packed, unpack
+from pgreel.matrices.lists import Lists
 from pgreel.sql.models.kernels.plpython.job import Job
+from pgreel.sql.models.kernels.plpython.profiles import TIMES, Profiles
+from pgreel.sql.models.kernels.plpython.rows import Product, as_rows, identity, rows_of
 from pgreel.sql.models.kernels.plpython.transfer import (
     Database,
     list_arguments,
@@ -14,57 +13,40 @@ from pgreel.sql.models.kernels.plpython.transfer import (
     write_lists,
 )
 
-BYTES_PER_VIEW = 48  # as read, on the line below, and sorted by item
+BYTES_PER_VIEW = 110  # as read, in order, and with its window
 
 
 def build_follows(plpy: Database, version: int) -> bool:
-    job = Job(plpy, version)
-    catalogue = read_catalogue(plpy)
-    params, width = job.params, catalogue.width
-    reach = params["max_lag"]
+    job, catalogue = Job(plpy, version), read_catalogue(plpy)
+    params, width, reach = job.params, catalogue.width, job.params["max_lag"]
+    users = f"SELECT * FROM reel_core.training_profiles({job.as_of}, {job.study}, NULL)"
     totals = plpy.execute(
-        f"""SELECT coalesce(sum(length(liked) / 4), 0) AS views, count(*) AS users,
-                reel_core.lag_weights({reach:d}) AS weights FROM reel_core.profiles"""
+        f"""SELECT coalesce(sum(cardinality(item_keys)), 0) AS views,
+                reel_core.lag_weights({reach:d}) AS weights FROM ({users}) u"""
     )[0]
-    resident = totals["views"] * BYTES_PER_VIEW + totals["users"] * reach * 4
-    if not (block_size := job.block_size(resident, width + 2 * reach)):
+    if not (block_size := job.block_size(totals["views"] * BYTES_PER_VIEW, width)):
         return False
 
-    row = plpy.execute(
-        f"""WITH sequences AS MATERIALIZED (
-                SELECT * FROM reel_core.sequences({job.as_of}, {job.study}))
-            SELECT {packed("ARRAY[cardinality(item_keys)]")} AS sizes, {packed("item_keys")} AS keys
-            FROM sequences"""
-    )[0]
-    sizes, columns = unpack(row["sizes"], "i4"), catalogue.columns(unpack(row.pop("keys"), "i4"))
-    # All users' titles on one line, with a gap between users that no lag reaches across.
-    places = np.arange(len(columns)) + reach * np.repeat(np.arange(1, len(sizes) + 1), sizes)
-    line = np.full(len(columns) + reach * (len(sizes) + 1), catalogue.unknown, np.int32)
-    line[places] = columns
-    places = places[np.argsort(columns, kind="stable")]
-    viewers = np.bincount(columns, minlength=width)
-    bounds, roots = np.append(0, np.cumsum(viewers)), np.sqrt(np.maximum(viewers, 1))
-    lags, weights = np.arange(-reach, reach + 1), np.array(totals["weights"])
-
-    def counts(rows: slice) -> Matrix:
-        shape = (rows.stop - rows.start, width)
-        total = scipy.sparse.csr_matrix(shape)
-        step = max(1, block_size // len(lags))
-        for first in range(bounds[rows.start], bounds[rows.stop], step):  # a hit takes several
-            here = places[first : min(first + step, bounds[rows.stop])]
-            others: Array = line[here[:, None] + lags]
-            pair, lag = np.nonzero(others != catalogue.unknown)
-            cells = (line[here][pair] - rows.start, others[pair, lag])
-            total = total + scipy.sparse.csr_matrix((weights[lag], cells), shape)
-        return total
+    profiles = Profiles(plpy, catalogue, users, *TIMES)
+    sizes, entries, places = profiles.dated_history(width)
+    titles = profiles.columns[entries]
+    del profiles, entries
+    # Each view is a row: the titles around it, with the weights of their lags.
+    views, later = np.arange(len(titles)), np.minimum(places, reach)
+    ends = views + np.minimum(np.repeat(sizes, sizes) - places, reach + 1)
+    unsigned = as_rows(views[:1], titles)[2]
+    around = views - later, ends, unsigned, reach - later, np.array(totals["weights"])
+    ones = np.ones(len(titles), np.int8)
+    views_of = Lists(ones, titles, ones).matrix(width).T.tocsr()
+    roots = np.sqrt(np.maximum(np.diff(views_of.indptr), 1))
+    roots[catalogue.unknown] = np.inf
+    counts = Product(rows_of(views_of, False), around, identity(width), width)
 
     def prune(rows: slice) -> list[str]:
-        block = SparseBlock(lists_of(counts(rows)), width)
-        norms = block.by_row(roots[rows]) * block.by_column(roots) + params["shrink"]
-        best: Lists = block.best((block.values / norms).astype(np.float32), params["k"], 0)
+        best = counts.best(rows, params["k"], 0, (roots, roots, params["shrink"]))
         return list_arguments(best, catalogue.keys)
 
-    tasks = list(split(viewers[:-1] * len(lags), block_size, longest=most_rows(width)))
+    tasks = list(counts.tasks(params["k"], block_size))
     for task, lists in zip(tasks, job.run(prune, tasks), strict=True):
         write_lists(plpy, "similar_lists", version, catalogue.keys[task], lists)
     return True

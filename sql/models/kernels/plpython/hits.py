@@ -1,10 +1,11 @@
 """The paper's protocol for one fold, as find_hits in jobs/evaluation/paper_trial.sql."""
 
+from functools import partial
+
 import numpy as np
 
-from pgreel.matrices.blocks import split
-from pgreel.matrices.lists import Array, Lists
-from pgreel.matrices.packing import packed, unpack
+from pgreel.matrices.lists import Array, Lists, Matrix, split
+from pgreel.sql.models.kernels.plpython.compiled.histories import MISSING
 from pgreel.sql.models.kernels.plpython.job import Job
 from pgreel.sql.models.kernels.plpython.scorers import load_scoring
 from pgreel.sql.models.kernels.plpython.transfer import Database, read_catalogue
@@ -13,19 +14,13 @@ from pgreel.sql.models.kernels.plpython.transfer import Database, read_catalogue
 def find_hits(plpy: Database, version: int, n: int) -> bool:
     job = Job(plpy, version)
     catalogue = read_catalogue(plpy)
-    fold = f"SELECT * FROM reel_core.fold_users({job.study}, {job.fold})"
-    if not (loaded := load_scoring(plpy, job, catalogue, fold)):
+    fold = f"SELECT * FROM reel_core.fold_users({job.study}, {job.fold}) WHERE held_out IS NOT NULL"
+    if not (loaded := load_scoring(plpy, job, [job], catalogue, fold, "held_out")):
         return False
-    model, _, ratings, block_size = loaded
-    row = plpy.execute(
-        f"""SELECT {packed("ARRAY[cardinality(held_out)]")} AS sizes, {packed("held_out")} AS keys
-            FROM ({fold} ORDER BY user_id) u"""
-    )[0]
-    columns = catalogue.columns(unpack(row["keys"], "i4"))
-    tests = Lists(unpack(row["sizes"], "i4"), columns, columns).matrix(catalogue.width)
+    (model,), parts, block_size = loaded
     everything = np.arange(catalogue.width)
 
-    def hits_of(users: slice) -> Array:
+    def hits_of(ratings: Matrix, tests: Matrix, users: slice) -> Array:
         hits = [np.zeros(0, np.int32)]
         for user in range(users.start, users.stop):
             profile = ratings[user]
@@ -42,6 +37,11 @@ def find_hits(plpy: Database, version: int, n: int) -> bool:
         return np.concatenate(hits)
 
     write = plpy.prepare("INSERT INTO pg_temp.reel_hits SELECT unnest($1)", ["integer[]"])
-    for hits in job.run(hits_of, split(np.diff(tests.indptr), 1000)):
-        write.execute([catalogue.keys[hits].tolist()])
+    for profiles in parts:
+        is_test = profiles.arrays["held_out"] != MISSING
+        columns = catalogue.columns(profiles.arrays["held_out"][is_test])
+        tests = Lists(profiles.count(is_test), columns, columns).matrix(catalogue.width)
+        work = partial(hits_of, profiles.ratings(job.half_life), tests)
+        for hits in job.run(work, split(np.diff(tests.indptr), 1000)):
+            write.execute([catalogue.keys[hits].tolist()])
     return True

@@ -3,13 +3,11 @@
 from typing import Any
 
 import numpy as np
-import scipy.sparse
 
-from pgreel.matrices.blocks import split
 from pgreel.matrices.catalogue import Catalogue
-from pgreel.matrices.lists import Array, Lists, Matrix, join_lists, lists_of
+from pgreel.matrices.lists import Lists, Matrix, join_lists, lists_of, split
 from pgreel.sql.models.kernels.plpython.job import LARGEST_BLOCK, Job
-from pgreel.sql.models.kernels.plpython.product import Product
+from pgreel.sql.models.kernels.plpython.rows import Product, identity, rows_of
 from pgreel.sql.models.kernels.plpython.transfer import (
     Database,
     list_arguments,
@@ -37,42 +35,45 @@ def build_neighbours(plpy: Database, version: int) -> bool:
     as_watched[catalogue.unknown] = as_candidate[catalogue.unknown] = np.inf
     if params["alpha"]:
         weights = np.maximum(np.diff(baskets.indptr), 1) ** -float(params["alpha"])
-        baskets, audiences = baskets.astype(np.float64), audiences.astype(np.float64)
-        audiences.data = weights.astype(np.float32).astype(np.float64)[audiences.indices]
-    itself = scipy.sparse.identity(catalogue.width, format="csr")
-    coviews = Product(audiences, baskets, itself, block_size)  # eq. 8
-    symmetric = params["beta"] == params["gamma"] and not params["normalise"]
+        audiences.data = weights.astype(np.float32)[audiences.indices]
+    coviews = Product(  # eq. 8
+        rows_of(audiences, bool(params["alpha"])),
+        rows_of(baskets, False),
+        identity(catalogue.width),
+        catalogue.width,
+    )
+    k, width = params["k"], catalogue.width
 
-    def best(block: Any, own_norms: Array, other_norms: Array) -> Lists:
-        norms = block.by_row(own_norms) * block.by_column(other_norms) + params["shrink"]
-        similarities = (np.maximum(block.values, 0) / norms).astype(np.float32)  # eq. 9
-        lists: Lists = block.best(similarities, params["k"], params["threshold"])
-        return lists
+    def prune(table: str, product: Product, above: float, norms: Any, normalise: bool) -> Lists:
+        def work(rows: slice) -> tuple[Lists, list[str]]:
+            best = product.best(rows, k, above, norms)
+            best = as_shares(best) if normalise else best  # eq. 7
+            return best, list_arguments(best, catalogue.keys)
 
-    def prune(task: slice) -> tuple[Lists, dict[str, list[str]]]:
-        inward, outward = [], []
-        for rows, block in coviews.blocks(task):
-            inward.append(best(block, as_candidate[rows], as_watched))
-            if not symmetric:
-                outward.append(best(block, as_watched[rows], as_candidate))
-        kept = normalised(join_lists(inward)) if params["normalise"] else join_lists(inward)
-        tables = {"neighbours": list_arguments(kept, catalogue.keys)}
-        if not symmetric:
-            tables["similar_lists"] = list_arguments(join_lists(outward), catalogue.keys)
-        return kept, tables
-
-    tasks, parts = coviews.tasks(params["k"]), []
-    for task, (kept, tables) in zip(tasks, job.run(prune, tasks), strict=True):
-        parts.append(kept)
-        for table, lists in tables.items():
+        tasks, parts = list(product.tasks(k, block_size)), []
+        for task, (best, lists) in zip(tasks, job.run(work, tasks), strict=True):
+            parts.append(best)
             write_lists(plpy, table, version, catalogue.keys[task], lists)
-    if symmetric:
-        plpy.execute(
-            f"""INSERT INTO reel_core.similar_lists
-                SELECT * FROM reel_core.neighbours WHERE version = {version:d}"""
-        )
+        return join_lists(parts)
 
-    votes = join_lists(parts).matrix(catalogue.width).T.tocsr()
+    inward, outward = [  # eq. 9
+        (coviews, params["threshold"], (own, other, params["shrink"]))
+        for own, other in [(as_candidate, as_watched), (as_watched, as_candidate)]
+    ]
+    if params["shares"]:
+        offers = as_shares(prune("similar_lists", *outward, False)).matrix(width).T.tocsr()
+        by_candidate = Product(identity(width), rows_of(offers), identity(width), width)
+        kept = prune("neighbours", by_candidate, 0, None, params["normalise"])
+    else:
+        kept = prune("neighbours", *inward, params["normalise"])
+        if params["beta"] != params["gamma"] or params["normalise"]:
+            prune("similar_lists", *outward, False)
+        else:
+            plpy.execute(
+                f"""INSERT INTO reel_core.similar_lists
+                    SELECT * FROM reel_core.neighbours WHERE version = {version:d}"""
+            )
+    votes = kept.matrix(width).T.tocsr()
 
     def vote_arguments(rows: slice) -> list[str]:
         return list_arguments(lists_of(votes[rows]), catalogue.keys)
@@ -85,7 +86,7 @@ def build_neighbours(plpy: Database, version: int) -> bool:
 
 def plan_blocks(plpy: Database, job: Job, width: int) -> int:
     """The size of a block, or 0 if the build does not fit."""
-    per_rating = BYTES_PER_RATING * (3 if job.params["alpha"] else 1)  # floats for bytes
+    per_rating = BYTES_PER_RATING * (2 if job.params["alpha"] else 1)  # with their weights
 
     def block_size(ratings: int, pairs: int) -> int:
         weights = min(width * min(job.params["k"], width), pairs)
@@ -118,8 +119,8 @@ def read_baskets(plpy: Database, job: Job, catalogue: Catalogue) -> Matrix:
     return Lists(sizes, columns, np.ones(len(columns), np.int8)).matrix(catalogue.width)
 
 
-def normalised(lists: Lists) -> Lists:
-    """Eq. 7: each list divided by its sum."""
+def as_shares(lists: Lists) -> Lists:
+    """Each list divided by its sum."""
     rows = np.repeat(np.arange(len(lists.sizes)), lists.sizes)
     shares = lists.scores / np.bincount(rows, lists.scores)[rows]
     return lists._replace(scores=shares.astype(np.float32))

@@ -6,15 +6,32 @@ from typing import Any
 import numpy as np
 import scipy.sparse
 
-from pgreel.matrices.blocks import SMALLEST_VECTOR_SCORE, DenseBlock, most_rows, split
+from pgreel.matrices.best import SMALLEST_VECTOR_SCORE, best_in_rows, most_rows
 from pgreel.matrices.catalogue import Catalogue
-from pgreel.matrices.lists import Array, Lists, Matrix
+from pgreel.matrices.lists import Array, Lists, Matrix, bounds_of, join_lists, split
 from pgreel.matrices.packing import packed, unpack
 from pgreel.sql.models.kernels.plpython.job import Job
-from pgreel.sql.models.kernels.plpython.product import Product
+from pgreel.sql.models.kernels.plpython.profiles import TIMES, Profiles
+from pgreel.sql.models.kernels.plpython.rows import Product, as_rows, rows_of
 from pgreel.sql.models.kernels.plpython.transfer import Database
 
 BYTES_PER_ENTRY = 48  # of a model or of profiles, while they are read and unpacked
+BYTES_PER_NULLABLE = 32
+LARGEST_PART = 1_000_000  # ratings
+
+
+def read_matrix(plpy: Database, table: str, version: int, catalogue: Catalogue) -> Matrix:
+    """A table of each item's list, less the items that are gone."""
+    row = plpy.execute(
+        f"""SELECT {packed("ARRAY[item_key]")} AS owners, {packed("item_keys")} AS keys,
+                {packed("ARRAY[cardinality(item_keys)]")} AS sizes, {packed("scores")} AS scores
+            FROM reel_core.{table} WHERE version = {version:d}"""
+    )[0]
+    owners = np.repeat(catalogue.columns(unpack(row["owners"], "i4")), unpack(row["sizes"], "i4"))
+    others = catalogue.columns(unpack(row.pop("keys"), "i4"))
+    weights = unpack(row.pop("scores"), "f4").astype(np.float64)
+    weights[(owners == catalogue.unknown) | (others == catalogue.unknown)] = 0
+    return scipy.sparse.csr_matrix((weights, (owners, others)), (catalogue.width,) * 2)
 
 
 class Votes:
@@ -22,66 +39,60 @@ class Votes:
     smallest_score = 1e-30
 
     def __init__(self, plpy: Database, job: Job, catalogue: Catalogue) -> None:
-        row = plpy.execute(
-            f"""SELECT {packed("ARRAY[item_key]")} AS watched, {packed("item_keys")} AS keys,
-                    {packed("ARRAY[cardinality(item_keys)]")} AS sizes, {packed("scores")} AS scores
-                FROM reel_core.{self.source} WHERE version = {job.weights_of:d}"""
-        )[0]
-        sizes = unpack(row["sizes"], "i4")
-        watched = np.repeat(catalogue.columns(unpack(row["watched"], "i4")), sizes)
-        candidates = catalogue.columns(unpack(row.pop("keys"), "i4"))
-        weights = unpack(row.pop("scores"), "f4").astype(np.float64)
-        weights[(watched == catalogue.unknown) | (candidates == catalogue.unknown)] = 0
-        weights[catalogue.guide_only[candidates]] = 0
-        shape = (catalogue.width, catalogue.width)
-        self._weights = scipy.sparse.csr_matrix((weights, (watched, candidates)), shape)
+        self.job = job
+        self.weights = read_matrix(plpy, self.source, job.version, catalogue)
+        self.weights.data[catalogue.guide_only[self.weights.indices]] = 0
 
-    def score_all(self, ratings: Matrix, block_size: int) -> Any:
-        return Product(ratings, self._weights, ratings, block_size)  # eq. 6
+    def voters(self, profiles: Profiles) -> tuple[Array, Array | slice, Array]:
+        """How many of each user's titles vote, their entries, and their weights in a reason."""
+        return profiles.sizes, slice(None), profiles.centred
+
+    def score_all(self, profiles: Profiles, block_size: int) -> Any:
+        ratings = rows_of(profiles.ratings(self.job.half_life))
+        return Product(ratings, rows_of(self.weights), ratings, profiles.width)  # eq. 6
 
     def taste(self, profile: Matrix) -> Array:
-        summed: Array = (profile @ self._weights).toarray()
+        summed: Array = (profile @ self.weights).toarray()
         return summed
 
     def score_without(self, taste: Array, columns: Array, ratings: Array) -> Array:
         """A row of scores for each of these ratings, as if the profile lacked it."""
-        scores: Array = taste - ratings[:, None] * self._weights[columns].toarray()
+        scores: Array = taste - ratings[:, None] * self.weights[columns].toarray()
         return scores
 
 
 class Sequence(Votes):
-    """Only the recent titles vote, by their own weights."""
+    """Only the recent titles vote, as in recent_weights."""
 
     source = "similar_lists"
 
-    def read_recent(self, plpy: Database, job: Job, catalogue: Catalogue, users: str) -> None:
-        row = plpy.execute(
-            f"""SELECT {packed("ARRAY[coalesce(cardinality(keys), 0)]")} AS sizes,
-                    {packed("keys")} AS keys, {packed("weights")} AS weights
-                FROM (SELECT recent.* FROM ({users} ORDER BY user_id) u, LATERAL (
-                    SELECT array_agg(item_key) AS keys, array_agg(weight) AS weights
-                    FROM reel_core.recent_weights(ROW(u.*)::reel_core.profiles,
-                        {job.params["recent_views"]:d}, {job.as_of})) recent OFFSET 0) listed"""
-        )[0]
-        columns = catalogue.columns(unpack(row["keys"], "i4"))
-        weights = unpack(row["weights"], "f4").astype(np.float64)
-        self._recent = Lists(unpack(row["sizes"], "i4"), columns, weights).matrix(catalogue.width)
+    def voters(self, profiles: Profiles) -> tuple[Array, Array | slice, Array]:
+        sizes, entries, places = profiles.dated_history(self.job.params["recent_views"])
+        times = profiles.begun[entries]
+        ends = np.maximum(times[np.arange(len(times)) - places], self.job.built_at)
+        weights = np.exp2(-places / 4) / np.sqrt(np.sqrt(1 + (ends - times) / 3600e6))
+        return sizes, entries, weights.astype(np.float32)
 
-    def score_all(self, ratings: Matrix, block_size: int) -> Any:
-        return Product(self._recent, self._weights, ratings, block_size)
+    def score_all(self, profiles: Profiles, block_size: int) -> Any:
+        sizes, entries, weights = self.voters(profiles)
+        recent = as_rows(bounds_of(sizes), profiles.columns[entries], weights)
+        rated = as_rows(profiles.bounds, profiles.columns)
+        return Product(recent, rows_of(self.weights), rated, profiles.width)
 
 
 class Vectors:
     source, array = "item_vectors", "factors"
     smallest_score = SMALLEST_VECTOR_SCORE
+    voters = Votes.voters
 
     def __init__(self, plpy: Database, job: Job, catalogue: Catalogue) -> None:
         row = plpy.execute(
             f"""SELECT {packed("ARRAY[item_key]")} AS keys, {packed("factors")} AS factors,
                     coalesce(max(cardinality(factors)), 0) AS rank
-                FROM reel_core.item_vectors WHERE version = {job.weights_of:d}"""
+                FROM reel_core.item_vectors WHERE version = {job.version:d}"""
         )[0]
         columns = catalogue.columns(unpack(row["keys"], "i4"))
+        self.job = job
         self._factors = np.zeros((catalogue.width, row["rank"]))
         self._factors[columns] = unpack(row.pop("factors"), "f4").reshape(len(columns), row["rank"])
         self._factors[catalogue.unknown] = 0
@@ -89,8 +100,8 @@ class Vectors:
         self._guide_only = np.flatnonzero(catalogue.guide_only)
         self._shrink = job.params.get("shrink")
 
-    def score_all(self, ratings: Matrix, block_size: int) -> Any:
-        return VectorProduct(self, ratings, block_size)
+    def score_all(self, profiles: Profiles, block_size: int) -> Any:
+        return VectorProduct(self, profiles.ratings(self.job.half_life), block_size)
 
     def taste(self, profiles: Matrix) -> Array:
         summed: Array = profiles @ self._factors
@@ -115,49 +126,50 @@ class VectorProduct:
         self._model, self._ratings, self._block_size = model, ratings, block_size
         self._height, self._width = map(int, ratings.shape)
 
-    def tasks(self, list_length: int) -> list[slice]:
-        return list(split(np.full(self._height, list_length), self._block_size // 8))
+    def tasks(self, k: int, block_size: int) -> Iterator[slice]:
+        return split(np.full(self._height, k), block_size // 8)
 
-    def blocks(self, task: slice) -> Iterator[tuple[slice, DenseBlock]]:
-        costs = np.full(task.stop - task.start, self._width)
+    def best(self, task: slice, k: int, above: float) -> Lists:
+        costs, parts = np.full(task.stop - task.start, self._width), []
         for rows in split(costs, self._block_size, task.start, most_rows(self._width)):
             profiles = self._ratings[rows]
             scores = self._model.scores(self._model.taste(profiles))
             users = np.repeat(np.arange(len(scores)), np.diff(profiles.indptr))
             scores[users, profiles.indices] = 0
-            yield rows, DenseBlock(scores)
+            parts.append(best_in_rows(scores.astype(np.float32), k, above))
+        return join_lists(parts)
+
+
+SCORERS: dict[str, Any] = {"votes": Votes, "sequence": Sequence, "vectors": Vectors}
 
 
 def load_scoring(
-    plpy: Database, job: Job, catalogue: Catalogue, users: str
-) -> tuple[Any, dict[str, Any], Matrix, int] | None:
-    """The model, a query's users, their centred ratings and the block size, if they fit."""
-    scorer: Any = {"votes": Votes, "sequence": Sequence, "vectors": Vectors}[job.scorer]
-    sizes = plpy.execute(
-        f"""SELECT coalesce(sum(cardinality({scorer.array})), 0) AS entries,
-                coalesce(max(cardinality({scorer.array})), 0) AS longest,
-                (SELECT coalesce(sum(cardinality(item_keys)), 0) FROM ({users}) u) AS ratings
-            FROM reel_core.{scorer.source} WHERE version = {job.weights_of:d}"""
-    )[0]
-    dense = catalogue.width * sizes["longest"] * 8 if scorer is Vectors else 0
-    resident = (sizes["entries"] + sizes["ratings"]) * BYTES_PER_ENTRY + dense
-    if not (block_size := job.block_size(resident, catalogue.width)):
+    plpy: Database, step: Job, jobs: list[Job], catalogue: Catalogue, users: str, *arrays: str
+) -> tuple[list[Any], Iterator[Profiles], int] | None:
+    """If they fit: the jobs' models, a query's users in parts and with these arrays too, and the
+    block size."""
+    if any(job.half_life or job.scorer == "sequence" for job in jobs):
+        arrays = tuple({*arrays, *TIMES})
+    resident = 0
+    for job in jobs:
+        scorer = SCORERS[job.scorer]
+        sizes = plpy.execute(
+            f"""SELECT coalesce(sum(cardinality({scorer.array})), 0) AS entries,
+                    coalesce(max(cardinality({scorer.array})), 0) AS longest
+                FROM reel_core.{scorer.source} WHERE version = {job.version:d}"""
+        )[0]
+        dense = catalogue.width * sizes["longest"] * 8 if scorer is Vectors else 0
+        resident += sizes["entries"] * BYTES_PER_ENTRY + dense
+    per_rating = BYTES_PER_ENTRY + len(arrays) * BYTES_PER_NULLABLE
+    part = min(LARGEST_PART, max(1, (step.budget - resident) // 2 // per_rating))
+    if not (block_size := step.block_size(resident + part * per_rating, catalogue.width)):
         return None
-
-    ratings = "ratings"
-    if half_life := job.params.get("recency_half_life"):
-        ratings = f"reel_core.faded_ratings(ratings, rated_at, {plpy.quote_literal(half_life)})"
-    row = plpy.execute(
-        f"""SELECT array_agg(user_id) AS ids, array_agg(revision) AS revisions,
-                {packed("ARRAY[cardinality(item_keys)]")} AS sizes,
-                {packed("item_keys")} AS keys, {packed(ratings)} AS ratings,
-                reel_core.neutral_rating() AS neutral
-            FROM ({users} ORDER BY user_id) u"""
-    )[0]
-    centred = unpack(row.pop("ratings"), "f4").astype(np.float64) - row["neutral"]
-    columns = catalogue.columns(unpack(row.pop("keys"), "i4"))
-    matrix = Lists(unpack(row["sizes"], "i4"), columns, centred).matrix(catalogue.width)
-    model = scorer(plpy, job, catalogue)
-    if scorer is Sequence:
-        model.read_recent(plpy, job, catalogue, users)
-    return model, row, matrix, block_size
+    ranges = plpy.execute(
+        f"""SELECT quote_literal(min(user_id)) || ' AND ' || quote_literal(max(user_id)) AS ids
+            FROM (SELECT user_id, sum(cardinality(item_keys)) OVER (ORDER BY user_id) AS ratings
+                  FROM ({users}) u) counted
+            GROUP BY ratings / {part:d} ORDER BY ratings / {part:d}"""
+    )
+    queries = [f"{users} AND user_id BETWEEN {row['ids']} ORDER BY user_id" for row in ranges]
+    parts = (Profiles(plpy, catalogue, query, *arrays, named=True) for query in queries)
+    return [SCORERS[job.scorer](plpy, job, catalogue) for job in jobs], parts, block_size

@@ -1,5 +1,5 @@
 -- Each worker scores its own users against a copy of the model, and writes their lists where they
--- are. The lists are those of fill_lists_in_sql.
+-- are. The lists are those of top_list_row.
 
 -- Its first call sends the model.
 CREATE OR REPLACE FUNCTION reel_core.citus_fill_lists(this_version integer, after_user text)
@@ -30,13 +30,13 @@ BEGIN
     SELECT v.item_key, array_agg(candidate), array_agg(weight), array_agg(place)
     FROM reel_core.votes v, unnest(v.item_keys, v.scores) AS vote (candidate, weight)
     JOIN reel_core.places_by_id() offered ON offered.item_key = candidate
-    WHERE v.version = fitted.weights_of GROUP BY v.item_key;
+    WHERE v.version = fitted.version GROUP BY v.item_key;
 
     INSERT INTO reel_core.shard_vectors
     SELECT item_key, place, norm, factors, s.item_keys, s.scores
     FROM reel_core.item_vectors LEFT JOIN reel_core.similar_lists s USING (version, item_key)
     LEFT JOIN reel_core.places_by_id() USING (item_key)
-    WHERE version = fitted.weights_of;
+    WHERE version = fitted.version;
 END
 $$;
 
@@ -56,8 +56,8 @@ BEGIN
     SELECT fitted.version, p.user_id, p.revision, list.item_keys, list.scores
     FROM reel_core.profiles p, reel_core.faded_ratings(p.ratings, p.rated_at, half_life) faded,
     LATERAL (
-        SELECT coalesce(array_agg(candidate), '{}') AS item_keys,
-            coalesce(array_agg(score), '{}') AS scores
+        SELECT coalesce(string_agg(int4send(candidate), ''), '') AS item_keys,
+            coalesce(string_agg(float4send(score), ''), '') AS scores
         FROM (
             SELECT candidate, sum(weight * centred)::real AS score
             FROM (
@@ -79,8 +79,8 @@ CREATE OR REPLACE PROCEDURE reel_core.score_vectors_on_shards(
 DECLARE
     half_life constant interval := (fitted.params ->> 'recency_half_life')::interval;
     shrink constant float8 := (fitted.params ->> 'shrink')::float8;
-    always_tried constant integer[] := coalesce(reel_core.all_if_few(fitted.weights_of),
-        ARRAY(SELECT item_key FROM reel_core.charts WHERE version = fitted.weights_of));
+    always_tried constant integer[] := coalesce(reel_core.all_if_few(fitted.version),
+        ARRAY(SELECT item_key FROM reel_core.charts WHERE version = fitted.version));
 BEGIN
     INSERT INTO reel_core.top_lists (version, user_id, revision, item_keys, scores)
     SELECT fitted.version, p.user_id, p.revision, list.item_keys, list.scores
@@ -106,8 +106,10 @@ BEGIN
             ORDER BY sum(similarity * centred) DESC
             FETCH FIRST (3 * fitted.list_length) ROWS WITH TIES) leading_keys) likely,
     LATERAL (
-        SELECT coalesce(array_agg(item_key) FILTER (WHERE score > 1e-6::real), '{}') AS item_keys,
-            coalesce(array_agg(score) FILTER (WHERE score > 1e-6::real), '{}') AS scores
+        SELECT coalesce(string_agg(int4send(item_key), '') FILTER (WHERE score > 1e-6::real), '')
+                AS item_keys,
+            coalesce(string_agg(float4send(score), '') FILTER (WHERE score > 1e-6::real), '')
+                AS scores
         FROM (
             SELECT item_key, greatest(1e-6, reel_core.dot(taste, factors) / CASE WHEN shrink IS NULL
                 THEN 1 ELSE nullif(taste_norm * norm + shrink, 0) END)::real AS score

@@ -3,9 +3,10 @@ LANGUAGE sql IMMUTABLE AS $$
     SELECT ARRAY['max_age', 'genres', 'kinds', 'packages', 'catalog', 'exclude']
 $$;
 
+-- Returns the context.
 CREATE OR REPLACE FUNCTION reel_core.check_request(
     n integer, at timestamptz, context jsonb, known_keys text[]
-) RETURNS void LANGUAGE plpgsql STABLE AS $$
+) RETURNS jsonb LANGUAGE plpgsql STABLE AS $$
 BEGIN
     IF (n BETWEEN 1 AND 1000) IS NOT TRUE THEN
         PERFORM reel_core.reject(
@@ -14,7 +15,7 @@ BEGIN
     ELSIF isfinite(at) IS NOT TRUE THEN
         PERFORM reel_core.check_time(at);
     END IF;
-    PERFORM reel_core.check_keys(context, known_keys, 'context key');
+    RETURN reel_core.check_keys(context, known_keys, 'context key');
 END
 $$;
 
@@ -29,38 +30,33 @@ BEGIN
 END
 $$;
 
--- The gate for one request, which hides the `unwanted` titles. A context can narrow a household's
--- stored limits, never widen them.
-CREATE OR REPLACE FUNCTION reel_core.open_gate(
-    viewer text, unwanted integer[], at timestamptz, context jsonb
-) RETURNS reel_core.gate LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    household constant reel_core.households := reel_core.household_of(viewer);
-    gate reel_core.gate;
-    excluded text[];
-BEGIN
-    gate.at := at;
-    gate.hidden := coalesce(unwanted, '{}');
-    gate.max_age := household.max_age;
-    gate.packages := household.packages;
-    gate.arm := reel_core.arm_of(viewer);
-    gate.is_impersonal := (gate.arm).is_holdout IS TRUE;
+-- What the catalogue and the rules add to every gate at this time.
+CREATE OR REPLACE FUNCTION reel_core.common_limits(at timestamptz)
+RETURNS TABLE (blocked text[], has_rules boolean, catalogued_only boolean)
+LANGUAGE sql STABLE AS $$
     SELECT array_agg(tag) FILTER (WHERE action = 'block'), bool_or(action <> 'block') IS TRUE,
         EXISTS (SELECT FROM reel_core.items WHERE catalogued)
-    INTO gate.blocked, gate.has_rules, gate.catalogued_only FROM reel_core.active_rules(at);
-    IF context = '{}' THEN
-        RETURN gate;
-    END IF;
+    FROM reel_core.active_rules(at)
+$$;
 
-    gate.max_age := least(household.max_age, reel_core.age_in(context));
-    gate.packages := coalesce(reel_core.list_in(context, 'packages'), household.packages);
-    IF household.packages IS NOT NULL THEN
-        gate.packages := ARRAY(
-            SELECT unnest(gate.packages) INTERSECT SELECT unnest(household.packages));
+-- A household's gate under a request's context, which can narrow its limits, never widen them.
+CREATE OR REPLACE FUNCTION reel_core.narrow_gate(INOUT gate reel_core.gate, context jsonb)
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    packages constant text[] := reel_core.list_in(context, 'packages');
+    genres constant text[] := reel_core.list_in(context, 'genres');
+    excluded constant text[] := reel_core.list_in(context, 'exclude');
+BEGIN
+    gate.max_age := least(gate.max_age, reel_core.age_in(context));
+    IF packages IS NOT NULL AND gate.packages IS NOT NULL THEN
+        gate.packages := ARRAY(SELECT unnest(packages) INTERSECT SELECT unnest(gate.packages));
+    ELSE
+        gate.packages := coalesce(packages, gate.packages);
     END IF;
     gate.catalog := reel_core.text_in(context, 'catalog');
-    gate.genres := nullif(
-        ARRAY(SELECT reel_core.lower_case(unnest(reel_core.list_in(context, 'genres')))), '{}');
+    IF genres <> '{}' THEN
+        gate.genres := ARRAY(SELECT reel_core.lower_case(unnest(genres)));
+    END IF;
     gate.kinds := nullif(reel_core.list_in(context, 'kinds'), '{}');
     IF NOT gate.kinds <@ reel_core.item_kinds() THEN
         PERFORM reel_core.reject(
@@ -69,9 +65,9 @@ BEGIN
                 array_to_string(reel_core.item_kinds(), ', ')),
             'Check the spelling.');
     END IF;
-    excluded := reel_core.list_in(context, 'exclude');
-    gate.hidden := gate.hidden
-        || ARRAY(SELECT title_key FROM reel_core.items WHERE item_id = ANY (excluded));
-    RETURN gate;
+    IF excluded <> '{}' THEN
+        gate.hidden := gate.hidden
+            || ARRAY(SELECT title_key FROM reel_core.items WHERE item_id = ANY (excluded));
+    END IF;
 END
 $$;
