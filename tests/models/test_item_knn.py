@@ -156,3 +156,13 @@ def test_a_build_beyond_the_memory_budget_runs_in_sql(reel, fast_path):
     reel.refresh()
     assert reel.value("SELECT engine FROM reel.models WHERE model = 'item_knn'") == "sql"
     assert any("memory_mb" in notice for notice in reel.notices)
+
+
+def test_health_names_a_missing_package_and_builds_go_on_in_sql(reel, superuser, fast_path):
+    superuser.execute("DO $$import sys; sys.modules['numba'] = None$$ LANGUAGE plpython3u")
+    assert superuser.health("fast path")["status"] == "warning"
+    assert "python3-numba" in superuser.health("fast path")["detail"]
+    record(reel, random_ratings(1))
+    superuser.refresh("item_knn")
+    assert reel.value("SELECT engine FROM reel.models WHERE model = 'item_knn'") != "plpython"
+    assert reel.health("fast path")["status"] == "ok"

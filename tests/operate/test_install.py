@@ -123,6 +123,7 @@ def test_plpgsql_check_finds_no_fault(superuser, fast_path):
         CREATE TEMP TABLE reel_pairs (item_key integer, other integer, inward real, outward real);
         CREATE TEMP TABLE reel_titles (item_key integer, item_id text, guide_only boolean,
             viewers float8, of_day float8, of_weeks float8, days float8, terms text[]);
+        CREATE TEMP TABLE reel_lists (list reel_core.top_lists);
         CREATE TEMP TABLE reel_hits (item_key integer);
         CREATE TEMP TABLE reel_baskets (item_keys integer[]);
         CREATE TEMP TABLE reel_audiences (

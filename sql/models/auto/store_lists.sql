@@ -106,6 +106,11 @@ BEGIN
     IF users = '{}' THEN
         RETURN false;
     END IF;
+    -- While the version serves, it cannot be dropped, which would leave these lists behind.
+    PERFORM FROM reel_core.models WHERE model = 'auto' FOR SHARE SKIP LOCKED;
+    IF NOT FOUND THEN
+        RETURN false;
+    END IF;
     SELECT v.* INTO build
     FROM reel_core.all_models() m, reel_core.auto_states JOIN reel_core.versions v USING (version)
     WHERE version = (m.versions ->> 'auto')::integer AND m.versions @> made_from;

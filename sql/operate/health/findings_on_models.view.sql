@@ -54,5 +54,8 @@ SELECT 'content', CASE WHEN count(*) > 0 THEN 'warning' ELSE 'ok' END,
 FROM reel_core.content_changes((reel_core.content_models())[1].version)
 
 UNION ALL
-SELECT 'fast path', 'ok',
-    coalesce('builds use SQL: ' || reel_core.fast_path_obstacle(), 'builds use PL/Python'), NULL;
+SELECT 'fast path', CASE WHEN lacks_package THEN 'warning' ELSE 'ok' END,
+    coalesce('builds use SQL: ' || obstacle, 'builds use PL/Python'),
+    CASE WHEN lacks_package THEN 'Install it on the server, or set fast_path to false.' END
+FROM reel_core.fast_path_obstacle() obstacle,
+    starts_with(obstacle, 'the server''s Python') lacks_package;
