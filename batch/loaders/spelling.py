@@ -119,6 +119,10 @@ class Speller:
     def _number(self, field: str, value: str) -> str:
         readings = numbers.readings(value)
         if not readings and field in SECONDS_IN_UNIT:
+            if re.fullmatch(r"\d+:\d\d", value):
+                raise Unclear(
+                    f'{field} "{value}" may begin with hours or minutes: write it like 1:30:00'
+                )
             seconds = numbers.seconds_in(value)
             return value if seconds is None else f"{seconds / SECONDS_IN_UNIT[field]:f}"
         if len(set(readings.values())) < 2:

@@ -38,8 +38,7 @@ BEGIN
     END IF;
     list := (SELECT l.list FROM reel_core.list_of(profile.user_id, fitted.version) l
              WHERE revision = profile.revision);
-    RETURN CASE WHEN NOT reel_core.has_content_news(fitted, profile.item_keys, list.item_keys)
-        THEN list END;
+    RETURN CASE WHEN NOT reel_core.has_content_news(fitted, profile.item_keys, true) THEN list END;
 END
 $$;
 
@@ -118,8 +117,7 @@ BEGIN
         SELECT %s AS list FROM reel_core.listed_profiles($3) p
         WHERE user_id > $4 AND user_id <= $5$sql$, call)
     USING build, sources, build.study_id, after_user, last_user;
-    PERFORM reel_core.write_top_lists(
-        ARRAY(SELECT list FROM pg_temp.reel_lists WHERE (list).user_id IS NOT NULL));
+    PERFORM reel_core.write_top_lists(ARRAY(SELECT list FROM pg_temp.reel_lists));
     DROP TABLE pg_temp.reel_lists;
 END
 $$;

@@ -7,7 +7,7 @@ CREATE OR REPLACE FUNCTION reel_core.fitted(
 ) RETURNS reel_core.fitted_model LANGUAGE sql IMMUTABLE AS $$
     SELECT (m.model, m.scorer, m.reason, v.version, v.params,
         v.list_length, is_serving, m.learns_from, m.is_personal, m.supporters_in, m.takes_floor,
-        v.as_of, m.fallbacks)::reel_core.fitted_model
+        v.ages_end_at, m.fallbacks)::reel_core.fitted_model
 $$;
 
 CREATE OR REPLACE FUNCTION reel_core.fitted_models(versions integer[])

@@ -61,8 +61,8 @@ BEGIN
             THEN reel_core.slot_bit(at, known.clock) END,
         known.names, known.models, known.versions, known.has_clips,
         CASE WHEN NOT known.has_lists THEN NULL
-            WHEN known.revision = profile.revision THEN known.list
-            WHEN (profile.item_keys <> '{}') IS NOT TRUE THEN known.newcomer_list END,
+            WHEN (profile.item_keys <> '{}') IS NOT TRUE THEN known.newcomer_list
+            WHEN known.revision = profile.revision THEN known.list END,
         known.rising)::reel_core.caller;
 END
 $$;

@@ -27,7 +27,7 @@ CREATE OR REPLACE FUNCTION reel_core.objections_in_words(
         (SELECT 'none of its episodes may be played'
          FROM reel_core.permitted_items(gate, NULL) series
          WHERE series.item_key = t.item_key AND series.has_episodes AND NOT is_live
-             AND NOT reel_core.has_playable_episode(gate, t.item_key))
+             AND NOT EXISTS (SELECT FROM reel_core.playable_episode(gate, t.item_key)))
     ], NULL)
     FROM reel_core.items t, reel_core.needs(item, airing) needs,
         reel_core.objections(gate, item, airing) o,

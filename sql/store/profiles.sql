@@ -53,6 +53,27 @@ BEGIN
 END
 $$;
 
+-- The newest event, unless only a handful of users have any near it: a trial view today must not
+-- make an older log's trend count for nothing.
+CREATE OR REPLACE FUNCTION reel_core.end_of_viewing(as_of timestamptz, study integer)
+RETURNS timestamptz LANGUAGE plpgsql STABLE SET plan_cache_mode = force_custom_plan AS $$
+DECLARE
+    newest timestamptz[];
+BEGIN
+    IF study IS NULL THEN
+        newest := ARRAY(SELECT last_event_at FROM reel_core.profiles
+                        WHERE last_event_at IS NOT NULL ORDER BY 1 DESC LIMIT 10);
+    ELSE
+        newest := ARRAY(SELECT last_event_at FROM reel_core.study_profiles
+                        WHERE study_id = study AND last_event_at IS NOT NULL
+                        ORDER BY 1 DESC LIMIT 10);
+    END IF;
+    RETURN (
+        SELECT max(least(at, as_of)) FROM unnest(newest) at
+        WHERE (least(at, as_of) > newest[10] + interval '168 hours') IS NOT TRUE);
+END
+$$;
+
 CREATE OR REPLACE FUNCTION reel_core.count_ratings() RETURNS bigint
 LANGUAGE plpgsql STABLE AS $$
 BEGIN

@@ -159,7 +159,7 @@ def test_one_box_gets_cartoons_in_the_afternoon_and_thrillers_at_night(reel, car
         rows = reel.recommend("box", at=at)
         assert all(row["item_id"].startswith(genre) for row in rows)
         assert all(row["because_item_id"].startswith(genre) for row in rows)
-    unused_slot = "2025-03-01T00:00Z"
-    assert reel.recommend("box", at=unused_slot) == reel.recommend(
-        "box", model="item_knn", at=unused_slot
-    )
+    in_unused_slot = reel.recommend("box", at="2025-03-01T00:00Z")
+    reel.configure("auto", slot_weight=0)
+    reel.refresh()
+    assert ids(in_unused_slot) == ids(reel.recommend("box", at="2025-03-01T03:00Z"))

@@ -202,7 +202,7 @@ def test_analysts_see_the_preferences_in_the_viewing(reel):
     assert reel.execute(query).fetchall() == [("Crime", 2, 1), ("Kids", 1, -1.5)]
 
 
-def test_editing_a_title_outdates_only_the_stored_lists_that_it_touches(reel):
+def test_editing_a_title_outdates_only_the_stored_lists_of_its_viewers(reel):
     reel.upsert(
         *(
             {"item_id": f"{g}{n}", "genres": [g], "actors": [f"{g}{n % 2}"]}
@@ -213,6 +213,14 @@ def test_editing_a_title_outdates_only_the_stored_lists_that_it_touches(reel):
     reel.record(event("ann", "a0"), event("bob", "b0"))
     reel.build("lsa")
     reel.execute("UPDATE reel_core.top_lists SET scores = float4send(7) || scores")
-    reel.upsert({"item_id": "a1", "actors": ["a0"]})
+    reel.upsert({"item_id": "a0", "actors": ["a1"]}, {"item_id": "b1", "actors": ["b0"]})
     assert reel.recommend("bob", 1, "lsa")[0]["score"] == 7
     assert [row["score"] < 1 for row in reel.recommend("ann", 3, "lsa")] == [True] * 3
+
+
+def test_an_edit_does_not_make_an_old_title_new(built):
+    built.refresh()
+    before = [built.recommend(f"u{n}", 3) for n in range(10)]
+    for studio in "Zed", "Yew":
+        built.upsert({"item_id": before[0][-1]["item_id"], "studio": studio})
+        assert [built.recommend(f"u{n}", 3) for n in range(10)] == before

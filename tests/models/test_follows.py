@@ -52,7 +52,7 @@ def build(reel, seed, **settings):
     reel.configure("follows", **settings)
     reel.configure("operator", list_length=4)
     reel.refresh("follows", datetime.fromtimestamp(BUILT_AT, UTC))
-    return events, Follows(first_views(events), BUILT_AT, **settings)
+    return events, Follows(first_views(events), max(e["at"] for e in events), **settings)
 
 
 @pytest.mark.parametrize("seed", range(len(SETTINGS)))

@@ -43,11 +43,18 @@ def expected_sums(views, genres, follows, own, weights=WEIGHTS):
     ) / (total + 3)
 
     def affinity(genre):
-        share = sum(genre in genres[i] for _, i in views) / len(views) + 0.0001
+        share = share_of(genre)
         within = sum(w for i, w in weight.items() if genre in genres[i])
         sureness = 1 + 2 * (within / total) ** 8 * min(total - 1, 1) if own else 1
         return (logit((within + 5 * share) / (total + 5)) - logit(share)) * sureness
 
+    def share_of(genre):
+        return sum(genre in genres[i] for _, i in views) / len(views) + 0.0001
+
+    favourite = max(
+        "abcde", key=lambda g: affinity(g) * sum(weight[i] for i in own if g in genres[i])
+    )
+    is_devoted = len(own) > 1 and all(favourite in genres[i] for i in own)
     scores, sums = dict(follows.recommend(own, own)), {}
     for item in viewers.keys() - own.keys():
         today = math.log(sum(2**-days for days in ages[item]) + 0.3)
@@ -65,6 +72,8 @@ def expected_sums(views, genres, follows, own, weights=WEIGHTS):
             "follows": math.log(1 + 200 * scores.get(item, 0)),
         }
         sums[item] = sum(weights.get(name, 0) * value for name, value in features.items())
+        if is_devoted and share_of(favourite) < 0.25 and favourite in genres[item]:
+            sums[item] += 3 / math.sqrt(len(genres[item]))
     return sums
 
 
@@ -81,7 +90,7 @@ def test_lists_with_given_weights_equal_the_oracle(reel, engine, seed):
     reel.record(*(event(user, item, at) for (user, item), at in views.items()))
     reel.configure("auto", weights=WEIGHTS)
     reel.refresh(at=datetime.fromtimestamp(built_at := START + 20 * DAY, UTC))
-    follows = Follows(views, built_at)
+    follows = Follows(views, max(views.values()))
 
     def check(user, own):
         sums = expected_sums(views, genres, follows, own, WEIGHTS if own else FOR_NEWCOMERS)
@@ -226,8 +235,8 @@ def test_a_box_of_cartoons_gets_cartoons_that_no_chart_or_neighbour_brings(reel,
     reel.upsert(*({"item_id": f"cartoon{n}", "genres": "Animation"} for n in range(12)))
     reel.record(*(event(f"u{u}", f"hit{n}", START) for u in range(3) for n in range(60)))
     reel.record(*(event(f"child{n}", f"cartoon{n}", START) for n in range(12)))
-    reel.record(*(event("box", f"cartoon{n}", START) for n in range(4)))
-    reel.configure("auto", weights={"today": 0.5, "lately": 0.4, "genre": 0.5, "follows": 0.9})
+    reel.record(*(event("box", f"cartoon{n}", START) for n in range(2)))
+    reel.configure("auto", weights={"today": 1, "lately": 1, "genre": 0.01, "follows": 0.9})
     reel.refresh()
     assert [
         (row["item_id"][:7], row["source"], row["reason"]) for row in reel.recommend("box")

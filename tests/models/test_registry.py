@@ -92,6 +92,8 @@ def test_a_toy_row_type_takes_its_place_on_the_home_screen(viewed):
                  VALUES ('toy', 1, 'The end', 'backwards', 2)"""
     with pytest.raises(psycopg.IntegrityError, match="content_is_known"):
         reel.execute(add_row)
+    with pytest.raises(psycopg.errors.InvalidParameterValue, match="no function"):
+        reel.execute("SELECT reel_core.register_row_type('backwards', 'backwards_row', false)")
     reel.execute(BACKWARDS)
     reel.execute(add_row)
     screen = reel.screen("home", "bob", max_age=12)

@@ -164,6 +164,7 @@ def test_the_view_has_no_household_that_has_withdrawn_its_consent(reel):
 def test_a_list_takes_two_statements_and_a_home_screen_a_few_for_each_row(reel, superuser):
     operator(reel, RANKER)
     reel.record(*(event("u7", f"i{n}", NOW, position=100, seconds=100) for n in range(20, 30)))
+    reel.upsert(*({"item_id": f"e{n}", "series_id": f"i{n}"} for n in range(20)))
     reel.execute("CALL reel.tick()")
     superuser.execute("""LOAD 'auto_explain'; SET auto_explain.log_nested_statements = on;
         SET auto_explain.log_level = notice; SET auto_explain.log_min_duration = 0""")
@@ -176,3 +177,68 @@ def test_a_list_takes_two_statements_and_a_home_screen_a_few_for_each_row(reel, 
 
     assert statements("recommend('u14')") == statements("recommend('newcomer')") == 2
     assert statements("home('u7')") <= 30
+
+
+def test_the_trend_takes_back_those_who_leave_and_counts_them_once_when_they_return(reel):
+    operator(reel, RANKER)
+    before, fans = scores(reel, "u7"), [f"fan{n}" for n in range(20)]
+    reel.record(*(event(fan, next(iter(before)), NOW) for fan in fans))
+    reel.execute("CALL reel.tick()")
+    risen = scores(reel, "u7")
+    for given, expected in (False, before), (True, risen):
+        reel.execute("SELECT reel.set_consent(unnest(%s::text[]), %s)", [fans, given])
+        reel.execute("CALL reel.tick()")
+        assert scores(reel, "u7") == pytest.approx(expected, rel=1e-4)
+    for fan in fans:
+        reel.forget(fan)
+    assert scores(reel, "u7") == pytest.approx(before, rel=1e-4) != risen
+
+
+def test_an_arm_follows_the_trend_by_its_own_weights(reel):
+    operator(reel, RANKER)
+    arms = [{"name": name, "share": 0.5, "params": {"weights": {"today": 3}}} for name in "ab"]
+    reel.execute("SELECT reel.start_experiment('x', %s)", [Jsonb(arms)])
+    reel.refresh(at=datetime.fromtimestamp(NOW, UTC))
+    reel.record(*(event(f"fan{n}", list(scores(reel, "u7"))[15], NOW) for n in range(6)))
+    reel.execute("CALL reel.tick()")
+    live = scores(reel, "u7")
+    reel.refresh(at=datetime.fromtimestamp(NOW, UTC))
+    best = max(live.values())
+    assert {item: score / best for item, score in live.items()} == pytest.approx(
+        scores(reel, "u7"), rel=1e-4
+    )
+
+
+def test_a_list_goes_with_the_last_of_its_households_viewing(reel, tmp_path):
+    operator(reel, RANKER)
+    (tmp_path / "log.csv").write_text(f"user_id,item_id,at\nzed,i1,{NOW}\n")
+    load = reel.load("events", tmp_path / "log.csv").load_id
+    for expected in 50, 0:
+        reel.execute("CALL reel.tick()")
+        assert reel.count("reel.top_lists WHERE user_id = 'zed'") == expected
+        if expected:
+            reel.execute("SELECT reel.undo_load(%s::integer)", [load])
+    assert reel.recommend("zed") == reel.recommend("newcomer")
+
+
+def test_a_trial_view_today_leaves_an_older_logs_lists_as_they_were(reel):
+    operator(reel, RANKER)
+    before = [ids(reel.recommend(user, 3)) for user in ("u7", "newcomer")]
+    reel.record(event("tester", "i148", datetime.now(UTC).isoformat()))
+    reel.refresh()
+    assert [ids(reel.recommend(user, 3)) for user in ("u7", "newcomer")] == before
+
+
+def test_a_log_too_small_to_fit_gets_the_usual_weights_and_a_live_trend(reel):
+    chance = random.Random(1)
+    reel.record(
+        *(
+            event(f"u{n % 60}", f"i{chance.randrange(40)}", START + chance.randrange(3 * DAY))
+            for n in range(300)
+        )
+    )
+    reel.refresh()
+    assert "needs 100 users" in reel.value("SELECT why FROM reel.auto")
+    reel.record(*(event(f"fan{n}", "premiere", START + 3 * DAY) for n in range(100)))
+    reel.execute("CALL reel.tick()")
+    assert "premiere" in set(ids(reel.recommend("u1", 20))) & set(ids(reel.recommend("newcomer")))

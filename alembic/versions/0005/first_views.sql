@@ -1,5 +1,6 @@
 ALTER TYPE reel_core.rating ADD ATTRIBUTE begun_at timestamptz;
-ALTER TYPE reel_core.fitted_model ADD ATTRIBUTE as_of timestamptz;
+ALTER TYPE reel_core.fitted_model ADD ATTRIBUTE ages_end_at timestamptz;
+ALTER TABLE reel_core.versions ADD ages_end_at timestamptz;
 ALTER TABLE reel_core.study_profiles ADD begun_at timestamptz[];
 INSERT INTO reel_core.rebuilds VALUES ('ratings') ON CONFLICT DO NOTHING;
 

@@ -71,3 +71,6 @@ CREATE TYPE reel_core.caller AS (
     list reel_core.ranked_list,  -- auto's stored one, if that is current
     rising integer[]
 );
+
+-- False for the neighbours of a title that was only edited.
+ALTER TABLE reel_core.new_item_neighbours ADD is_new boolean NOT NULL DEFAULT true;

@@ -71,7 +71,7 @@ BEGIN
             RETURN NULL;
         END IF;
         RETURN 'models with weights from 0 to 1000, such as {"item_knn": 1, "trending": 0.5}, '
-            'or the ranker''s features, as in reel.auto';
+            'or the ranker''s features, as in reel.auto, from -1000';
     WHEN 'language' THEN
         RETURN CASE WHEN shape <> 'string' OR plain = '' THEN 'a language, such as en or it' END;
     WHEN 'slots' THEN

@@ -77,7 +77,7 @@ BEGIN
                 'auto', reel_core.params('auto', recipe.tuned))))
         THEN
             new_version := reel_core.add_build(this_run, model,
-                reel_core.params(model, recipe.tuned) || arm.params,
+                reel_core.build_params(model, recipe.tuned) || arm.params,
                 (run.request).as_of, NULL, NULL);
             UPDATE reel_core.versions SET recipe_id = recipe.recipe_id, arm_id = arm.arm_id
             WHERE version = new_version;

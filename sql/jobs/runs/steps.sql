@@ -17,9 +17,12 @@ DECLARE
     new_version integer;
     step text;
 BEGIN
-    INSERT INTO reel_core.versions (model, params, run_id, as_of, study_id, fold, list_length)
+    INSERT INTO reel_core.versions
+        (model, params, run_id, as_of, study_id, fold, list_length, ages_end_at)
     VALUES (name, params, this_run, cut, study, held_out_fold, CASE WHEN model.is_personal
-        THEN greatest(reel_core.setting('list_length')::integer, (reel_core.study(study)).n) END)
+        THEN greatest(reel_core.setting('list_length')::integer, (reel_core.study(study)).n) END,
+        CASE WHEN model.learns_from IN ('dated ratings', 'models')
+            AND model.is_personal IS NOT FALSE THEN reel_core.end_of_viewing(cut, study) END)
     RETURNING version INTO new_version;
     FOREACH step IN ARRAY model.steps LOOP
         PERFORM reel_core.add_step(this_run,

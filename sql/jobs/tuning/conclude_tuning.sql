@@ -24,7 +24,12 @@ BEGIN
         recipe.rejected := format('not tuned again: only %s users have held-out viewing',
             study.test_users);
     ELSIF best.trial_id IS NULL THEN
-        recipe.tuned := '{}';
+        -- A dated log of some size has a trend, which the ranker's usual weights follow.
+        recipe.tuned := CASE WHEN reel_core.count_ratings() >= 200
+            AND reel_core.newest_event_at(study.as_of, NULL) IS NOT NULL
+            THEN jsonb_build_object('auto', jsonb_build_object('weights', (
+                SELECT jsonb_object_agg(feature, prior) FROM reel_core.features WHERE prior <> 0)))
+            ELSE '{}' END;
         recipe.study_id := NULL;
         recipe.rejected := NULL;
         recipe.why := format(
@@ -48,14 +53,15 @@ BEGIN
                          FROM reel_core.best_variants(study.study_id)) || best.tuned;
         recipe.study_id := study.study_id;
         recipe.rejected := NULL;
-        recipe.why := format('%s%s has NDCG@10 %s on %s of %s users; alone, %s',
-            CASE WHEN best.stage = 2 THEN 'it favours, most of all first, titles ' || study.lesson
-                || '. This ' END,
+        recipe.why := format('%s%s has NDCG@10 %s on %s of %s users%s; alone, %s',
+            CASE WHEN best.stage = 2 THEN 'it favours, in this order, titles ' || study.lesson
+                || CASE WHEN best.tuned #> '{auto, weights}' ? 'slot' THEN ''
+                    ELSE '. The time of day made no difference' END || '. This ' END,
             best.label, round(best.ndcg::numeric, 4),
             coalesce('the viewing after '
                 || to_char(study.cut AT TIME ZONE 'UTC', 'YYYY-MM-DD HH24:MI "UTC"'),
                 'a random fifth of the ratings'),
-            study.test_users,
+            study.test_users, CASE WHEN best.stage = 2 THEN ', to which it was also fitted' END,
             (SELECT string_agg(format('%s has %s', model, round(ndcg::numeric, 4)), ', '
                 ORDER BY ndcg DESC)
              FROM reel_core.best_variants(study.study_id)));

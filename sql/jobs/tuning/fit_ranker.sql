@@ -123,9 +123,10 @@ BEGIN
         pulls[worst] := 1e9;
     END LOOP;
     SELECT jsonb_object_agg(name, weight) FILTER (WHERE weight <> 0 OR name = ANY (own)),
-        string_agg(CASE WHEN weight < 0 THEN or_else
-            ELSE coalesce(favours, 'that ' || name || ' finds for the household') END, '; '
+        array_to_string((array_agg(CASE WHEN weight < 0 THEN or_else
+            ELSE coalesce(favours, 'that the model ' || name || ' suggests') END
             ORDER BY abs(weight) * width DESC) FILTER (WHERE abs(weight) * width > widest / 10)
+        )[:6], '; ')
     INTO weights, lesson
     FROM (SELECT name, round(fitted::numeric, 2) AS weight, width,
               max(abs(fitted) * width) OVER () AS widest

@@ -14,7 +14,7 @@ DECLARE
 BEGIN
     list := caller.list;
     IF list.item_keys IS NULL OR (weights ? content.model AND (caller.liked_terms <> '{}'
-        OR reel_core.has_content_news(content, (caller.profile).item_keys, list.item_keys)))
+        OR reel_core.has_content_news(content, (caller.profile).item_keys, true)))
     THEN
         list := reel_core.recipe_list(this_version,
             reel_core.sources_of(caller, 'auto', reel_core.weighed_models(weights)),
@@ -33,7 +33,12 @@ BEGIN
     END LOOP;
     IF NOT outsiders <@ list.item_keys THEN
         best := list.scores[1];
-        list := reel_core.with_outsiders(list, outsiders, this_version);
+        list := reel_core.with_outsiders(list, outsiders, caller.rising, this_version);
+    END IF;
+    IF list.taste IS NOT NULL
+        AND weights <> (reel_core.serving(caller, 'auto')).params -> 'weights'
+    THEN
+        list := reel_core.with_own_trend(list, this_version, weights);
     END IF;
     FOREACH lead IN ARRAY leads LOOP
         best := coalesce(best, nullif(list.scores[1], 0), 1);
@@ -45,12 +50,13 @@ $$;
 
 -- Adds these titles to a list that lacks them. The ranker scores them by the household's taste.
 CREATE OR REPLACE FUNCTION reel_core.with_outsiders(
-    INOUT list reel_core.ranked_list, keys integer[], this_version integer
+    INOUT list reel_core.ranked_list, keys integer[], rising integer[], this_version integer
 ) LANGUAGE plpgsql STABLE AS $$
 BEGIN
     WITH household AS MATERIALIZED (
         SELECT array_agg(score) AS taste FROM reel_core.unpack_list(list.taste, list.taste))
-    SELECT list.item_keys || array_agg(key), list.sources || array_agg('trending'::text),
+    SELECT list.item_keys || array_agg(key),
+        list.sources || array_agg(CASE WHEN key = ANY (rising) THEN 'trending' END),
         list.scores || array_agg(CASE WHEN list.taste IS NULL THEN 0 ELSE reel_core.as_odds(
             reel_core.taste_sum((SELECT taste FROM household), coalesce(t.features,
                 (SELECT unwatched FROM reel_core.rankers WHERE version = this_version)),

@@ -37,7 +37,7 @@ LANGUAGE sql IMMUTABLE AS $$ SELECT 16::float8 $$;
 
 -- Raises a lead's titles, which the list has: by the fitted weight of its feature, and at least by
 -- their say times the `best` score. The ranker's slot has only the first. A title whose score more
--- than doubles takes the lead's source.
+-- than doubles, or that has none, takes the lead's source.
 CREATE OR REPLACE FUNCTION reel_core.lean(
     INOUT list reel_core.ranked_list, lead reel_core.component, best real, weights jsonb,
     model text
@@ -59,7 +59,7 @@ BEGIN
         say := lead.weight * lead.scores[entry];
         raised := least(1e20, greatest(scores[place] + assured * say,
             scores[place] * exp(least(40, fitted * ln(1 + reel_core.lead_scale() * say)))));
-        IF raised / 2 > scores[place] AND sources[place] <> source THEN
+        IF (raised / 2 > scores[place] AND sources[place] <> source) OR sources[place] IS NULL THEN
             sources[place] := source;
             IF reel_core.because_key(list, place) IS NOT NULL THEN
                 list.because_keys :=

@@ -110,6 +110,7 @@ DECLARE
         SELECT coalesce((weights ->> unnest)::float8, 0) * household.factors[ordinality]
         FROM unnest(ranker.features) WITH ORDINALITY) || 0::float8 || ARRAY(
         SELECT unnest(household.affinities) * coalesce((weights ->> 'genre')::float8, 0));
+    constant_place constant integer := cardinality(ranker.features) + 1;
     best float8;
 BEGIN
     -- Without dates or a history, only popularity is left, and the plain chart knows that best.
@@ -117,6 +118,11 @@ BEGIN
         OR (ranker.newest_event_at IS NULL AND (profile.item_keys <> '{}') IS NOT TRUE)
     THEN
         RETURN;
+    END IF;
+    -- Not fitted: a box that has only ever shown cartoons gets them, though hits are likelier.
+    IF household.is_devoted AND weights -> 'genre' > '0' THEN
+        taste[constant_place + household.favourite] :=
+            taste[constant_place + household.favourite] + 3;
     END IF;
     SELECT array_agg(item_key), array_agg(reel_core.as_odds(total - most)), array_agg(source),
         max(most)
@@ -131,7 +137,7 @@ BEGIN
             FROM reel_core.ranker_candidates(ranker, lists, household.favourite, profile),
                 reel_core.sum_of_lists(lists, item_key) by_lists
             OFFSET 0) summed) compared;
-    taste[cardinality(ranker.features) + 1] := -coalesce(best, 0);
+    taste[constant_place] := -coalesce(best, 0);
     ranked.taste := (SELECT string_agg(float4send(weight), '') FROM unnest(taste) weight);
     ranked := reel_core.in_order(ranked, ranker.list_length);
 END

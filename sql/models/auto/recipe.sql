@@ -11,6 +11,16 @@ CREATE OR REPLACE FUNCTION reel_core.auto_params() RETURNS jsonb LANGUAGE sql ST
         reel_core.params('auto'))
 $$;
 
+-- What a model is built with. A configured slot_weight counts even where tuning left the slot out.
+CREATE OR REPLACE FUNCTION reel_core.build_params(model text, tuned jsonb) RETURNS jsonb
+LANGUAGE sql STABLE AS $$
+    SELECT CASE WHEN model = 'auto' AND reel_core.is_ranker(params -> 'weights') AND EXISTS (
+            SELECT FROM reel_core.parameters
+            WHERE scope = 'auto' AND name = 'slot_weight' AND value IS NOT NULL)
+        THEN jsonb_set(params, '{weights}', '{"slot": 1}' || (params -> 'weights')) ELSE params END
+    FROM reel_core.params(model, tuned) params
+$$;
+
 CREATE OR REPLACE FUNCTION reel_core.recipe_needs_worker(tuned jsonb) RETURNS boolean
 LANGUAGE sql STABLE AS $$
     SELECT EXISTS (

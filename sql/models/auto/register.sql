@@ -19,10 +19,12 @@ SELECT reel_core.register_feature('age', -0.3, 'that have been watched for long'
 SELECT reel_core.register_feature('popularity', 0, 'that many have watched',
     'that are not among the most watched of all time', 'ln(1 + viewers)', for_newcomers => 0.1);
 SELECT reel_core.register_feature('today_by_use', 0,
-    'of the day, for those who watch a lot', 'of the day, for those who watch little',
+    'that are trending, above all for heavy viewers',
+    'that are trending, above all for light viewers',
     'ln(of_day + 0.3)', times => 'use');
 SELECT reel_core.register_feature('popularity_by_use', 0,
-    'that are popular, for those who watch a lot', 'that are popular, for those who watch little',
+    'that are popular, above all for heavy viewers',
+    'that are popular, above all for light viewers',
     'ln(1 + viewers)', times => 'use');
 SELECT reel_core.register_feature('mainstream', 0, 'as popular as the household''s usual ones',
     'more or less popular than the household''s usual ones',

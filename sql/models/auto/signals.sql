@@ -1,13 +1,12 @@
 -- auto's step. Of each title it counts the viewers, their first views fading by half each day
--- (of_day) and each 14 days (of_weeks), and the days since the very first. Ages end at the newest
--- event, and a study's counts are scaled to all users. From those it works out the features.
+-- (of_day) and each 14 days (of_weeks), and the days since the very first. Ages end with the
+-- viewing, and a study's counts are scaled to all users. From those it makes the features.
 CREATE OR REPLACE FUNCTION reel_core.write_signals(this_version integer, resume_after text)
 RETURNS text LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan SET jit = off
 SET work_mem = '64MB' AS $$
 DECLARE
     build constant reel_core.versions := reel_core.version(this_version);
-    newest constant float8 :=
-        date_part('epoch', reel_core.newest_event_at(build.as_of, build.study_id));
+    newest constant float8 := date_part('epoch', build.ages_end_at);
     share constant float8 := least((reel_core.study(build.study_id)).share, 1);
     ranker reel_core.rankers;
     genres text[];
@@ -19,7 +18,9 @@ BEGIN
             sum(2 ^ -days) FILTER (WHERE days < 100) AS of_day,
             sum(2 ^ (-days / 14)) FILTER (WHERE days < 1400) AS of_weeks
         FROM (
-            SELECT item_key, (newest - date_part('epoch', coalesce(begun, rated))) / 86400 AS days
+            SELECT item_key, CASE WHEN rated IS NOT NULL
+                THEN greatest(0, newest - date_part('epoch', coalesce(begun, rated))) / 86400
+            END AS days
             FROM (SELECT unnest(item_keys) AS item_key, unnest(ratings) AS rating,
                       unnest(begun_at) AS begun, unnest(rated_at) AS rated
                   FROM reel_core.training_profiles(build.as_of, build.study_id, NULL)) r
@@ -84,9 +85,10 @@ $$;
 --   affinities  the log-odds of (u + 5 p) / (U + 5) less those of p, for a genre with the weight u
 --               and the share p of all views; up to three times that where nearly all of several
 --               titles have it. The favourite has the most u times that.
+-- A household is devoted to a favourite that all of its several titles have, and few of others'.
 CREATE OR REPLACE FUNCTION reel_core.household_signals(
     ranker reel_core.rankers, profile reel_core.profiles, OUT factors float8[],
-    OUT affinities real[], OUT favourite integer
+    OUT affinities real[], OUT favourite integer, OUT is_devoted boolean
 ) LANGUAGE plpgsql STABLE AS $$
 DECLARE
     within float8[] := array_fill(0::float8, ARRAY[100]);
@@ -132,5 +134,6 @@ BEGIN
                   * (1 + 2 * CASE WHEN total > 1 AND within[place] > 0
                       THEN (within[place] / total) ^ 8 * least(total - 1, 1) ELSE 0 END) AS affinity
           FROM unnest(ranker.genre_shares) WITH ORDINALITY AS shares (p, place)) liking;
+    is_devoted := total > 1 AND within[favourite] = total AND ranker.genre_shares[favourite] < 0.25;
 END
 $$;

@@ -6,8 +6,8 @@ RETURNS reel_core.fitted_model[] LANGUAGE sql STABLE AS $$
         FROM reel_core.auto_states WHERE version = build.version))
 $$;
 
--- A household's row of the top-N table: its list, with the keys of its reasons. One without any
--- rating takes the newcomers' list, and has none.
+-- A household's row of the top-N table: its list, with the keys of its reasons. It is empty for
+-- one without ratings, which takes the newcomers' list.
 CREATE OR REPLACE FUNCTION reel_core.list_to_store(
     build reel_core.versions, sources reel_core.fitted_model[], stored reel_core.profiles
 ) RETURNS reel_core.top_lists LANGUAGE plpgsql STABLE PARALLEL SAFE COST 100000
@@ -16,10 +16,9 @@ DECLARE
     profile constant reel_core.profiles := reel_core.unpacked(stored);
     list reel_core.ranked_list;
 BEGIN
-    IF profile.item_keys = '{}' THEN
-        RETURN NULL;
+    IF profile.item_keys <> '{}' THEN
+        list := reel_core.recipe_list(build.version, sources, build.params -> 'weights', profile);
     END IF;
-    list := reel_core.recipe_list(build.version, sources, build.params -> 'weights', profile);
     RETURN (
         SELECT (profile.revision, build.version, profile.user_id, item_keys, scores,
             (SELECT string_agg(set_byte(' ', 0, array_position(names, source)), '')
@@ -123,7 +122,7 @@ BEGIN
         done := done + 1;
         lists := lists || ARRAY(
             SELECT reel_core.list_to_store(build, sources, p)
-            FROM reel_core.profile_of(users[done]) p WHERE item_keys <> '{}' AND NOT EXISTS (
+            FROM reel_core.profile_of(users[done]) p WHERE NOT EXISTS (
                 SELECT FROM reel_core.top_list_of(users[done], build.version) l
                 WHERE l.revision = p.revision));
     END LOOP;

@@ -117,3 +117,23 @@ BEGIN
     WHERE version = state.version AND (counted_at, rising) <> (moment, state.rising);
 END
 $$;
+
+-- Makes a list by other weights than the version's follow the trend by its own.
+CREATE OR REPLACE FUNCTION reel_core.with_own_trend(
+    INOUT list reel_core.ranked_list, this_version integer, weights jsonb
+) LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    EXECUTE format($sql$
+        SELECT array_agg(reel_core.as_odds(ln(score) + coalesce((
+            SELECT %s - ln(trend) - (
+                SELECT sum(($3 ->> name)::float8 * value)
+                FROM unnest(r.features, r.times, coalesce((
+                    SELECT features FROM reel_core.title_signals
+                    WHERE version = $4 AND item_key = key), unwatched)) AS own (name, times, value)
+                WHERE times IS NULL)
+            FROM reel_core.title_trends WHERE version = $4 AND item_key = key), 0)) ORDER BY place)
+        FROM unnest($1, $2) WITH ORDINALITY AS l (key, score, place), reel_core.rankers r
+        WHERE r.version = $4$sql$, reel_core.title_sum(weights))
+    INTO list.scores USING list.item_keys, list.scores, weights, this_version;
+END
+$$;

@@ -1,5 +1,5 @@
 -- What each of a user's newest titles weighs: 2^(-r/4) (1 + hours since)^(-1/4), with r from 0. The
--- hours end at the build, or at a later title, so that a precomputed list stays right.
+-- hours end with the build's, or at a later title, so that a precomputed list stays right.
 CREATE OR REPLACE FUNCTION reel_core.recent_weights(
     profile reel_core.profiles, most integer, built_at timestamptz
 ) RETURNS TABLE (item_key integer, weight real) LANGUAGE sql STABLE AS $$
@@ -15,7 +15,7 @@ CREATE OR REPLACE FUNCTION reel_core.followers_of(
 LANGUAGE sql STABLE AS $$
     SELECT w.item_key, weight, item_keys, scores
     FROM reel_core.recent_weights(
-            profile, (fitted.params ->> 'recent_views')::integer, fitted.as_of) w,
+            profile, (fitted.params ->> 'recent_views')::integer, fitted.ages_end_at) w,
         LATERAL (SELECT item_keys, scores FROM reel_core.similar_lists
                  WHERE version = fitted.version AND item_key = w.item_key OFFSET 0) s
 $$;

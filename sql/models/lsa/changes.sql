@@ -18,10 +18,10 @@ RETURNS SETOF reel_core.item_terms LANGUAGE sql STABLE AS $$
         AND NOT EXISTS (SELECT FROM reel_core.items i WHERE i.item_key = t.item_key AND guide_only)
 $$;
 
--- Whether a content model has been given, since its build, one of these titles or one like those
--- that were `watched`. A list that was made from them then lacks something.
+-- Whether a content model has been given, since its build, one of these titles, or one like them
+-- that is new or, unless `only_new`, edited. A list made from them then lacks something.
 CREATE OR REPLACE FUNCTION reel_core.has_content_news(
-    fitted reel_core.fitted_model, watched integer[], listed integer[]
+    fitted reel_core.fitted_model, titles integer[], only_new boolean
 ) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
 BEGIN
     IF fitted.learns_from <> 'content' OR NOT fitted.is_serving THEN
@@ -31,11 +31,12 @@ BEGIN
             SELECT FROM reel_core.item_vectors WHERE version = fitted.version AND added_later)
         AND EXISTS (
             SELECT FROM (
-                SELECT unnest(watched || listed) AS key
+                SELECT unnest(titles) AS key
                 UNION ALL
-                SELECT new_key FROM unnest(watched) seed, LATERAL (
+                SELECT new_key FROM unnest(titles) seed, LATERAL (
                     SELECT new_key FROM reel_core.new_item_neighbours
-                    WHERE version = fitted.version AND item_key = seed OFFSET 0) near) concerned
+                    WHERE version = fitted.version AND item_key = seed AND (is_new OR NOT only_new)
+                    OFFSET 0) near) concerned
             WHERE (SELECT added_later FROM reel_core.item_vectors
                    WHERE version = fitted.version AND item_key = key));
 END

@@ -45,7 +45,7 @@ BEGIN
             FROM reel_core.basket(
                     profile.user_id, profile.item_keys, profile.ratings, profile.rated_at, 30) key,
                 LATERAL (SELECT new_key, score FROM reel_core.new_item_neighbours
-                         WHERE version = this_version AND item_key = key OFFSET 0) l
+                         WHERE version = this_version AND item_key = key AND is_new OFFSET 0) l
             WHERE new_key NOT IN (SELECT unnest(profile.item_keys))
                 AND EXISTS (SELECT FROM reel_core.new_item_neighbours WHERE version = this_version)
             GROUP BY new_key ORDER BY similarity DESC, new_id LIMIT 50

@@ -26,14 +26,21 @@ DECLARE
     its record;
     vector float8[];
     nearest reel_core.candidates;
+    was_new boolean;
 BEGIN
     SELECT * INTO its FROM reel_core.content_column(
         fitted.version, item.terms, item.counts, (fitted.params ->> 'synopsis_weight')::float8);
     vector := reel_core.stored_projection(fitted.version, its.term_keys, its.weights);
-    DELETE FROM reel_core.new_item_neighbours l USING reel_core.similar_lists s
-    WHERE (s.version, s.item_key) = (fitted.version, item.item_key)
-        AND l.version = fitted.version AND l.item_key = ANY (s.item_keys)
-        AND l.new_key = item.item_key;
+    WITH dropped AS (
+        DELETE FROM reel_core.new_item_neighbours l USING reel_core.similar_lists s
+        WHERE (s.version, s.item_key) = (fitted.version, item.item_key)
+            AND l.version = fitted.version AND l.item_key = ANY (s.item_keys)
+            AND l.new_key = item.item_key
+        RETURNING is_new)
+    SELECT coalesce(bool_or(is_new), NOT EXISTS (
+        SELECT FROM reel_core.similar_lists
+        WHERE (version, item_key) = (fitted.version, item.item_key) AND item_keys <> '{}'))
+    INTO was_new FROM dropped;
     DELETE FROM reel_core.similar_lists WHERE (version, item_key) = (fitted.version, item.item_key);
     DELETE FROM reel_core.item_vectors WHERE (version, item_key) = (fitted.version, item.item_key);
     INSERT INTO reel_core.content_columns
@@ -51,7 +58,8 @@ BEGIN
     INSERT INTO reel_core.similar_lists
     VALUES (fitted.version, item.item_key, nearest.item_keys, nearest.scores);
     INSERT INTO reel_core.new_item_neighbours
-    SELECT fitted.version, unnest(nearest.item_keys), item.item_key, unnest(nearest.scores);
+    SELECT fitted.version, unnest(nearest.item_keys), item.item_key, unnest(nearest.scores),
+        was_new;
 END
 $$;
 

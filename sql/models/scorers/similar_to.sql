@@ -10,7 +10,7 @@ BEGIN
     END IF;
     SELECT item_keys, scores INTO list FROM reel_core.similar_lists
     WHERE version = fitted.version AND item_key = watched;
-    IF reel_core.has_content_news(fitted, ARRAY[watched], list.item_keys) THEN
+    IF reel_core.has_content_news(fitted, watched || list.item_keys, false) THEN
         list := reel_core.rescore(
             fitted,
             (SELECT factors FROM reel_core.item_vectors

@@ -45,13 +45,11 @@ RETURNS boolean LANGUAGE sql STABLE AS $$
         AND (gate.required IS NULL OR reel_core.tags_of(title) @> gate.required)
 $$;
 
-CREATE OR REPLACE FUNCTION reel_core.has_playable_episode(gate reel_core.gate, series integer)
-RETURNS boolean LANGUAGE plpgsql STABLE COST 1000 AS $$
-BEGIN
-    RETURN EXISTS (
-        SELECT FROM reel_core.permitted_items(gate, NULL)
-        WHERE title_key = series AND episode_order IS NOT NULL);
-END
+-- A row if the series has an episode that may be played.
+CREATE OR REPLACE FUNCTION reel_core.playable_episode(gate reel_core.gate, series integer)
+RETURNS TABLE (is_there boolean) LANGUAGE sql STABLE AS $$
+    SELECT true FROM reel_core.permitted_items(gate, NULL)
+    WHERE title_key = series AND episode_order IS NOT NULL LIMIT 1
 $$;
 
 -- The titles to discover on demand.
@@ -61,7 +59,7 @@ RETURNS SETOF reel_core.items LANGUAGE sql STABLE AS $$
     WHERE i.kind <> 'episode' AND i.title_key = i.item_key
         AND reel_core.is_asked_for(gate, i)
         AND i.item_key NOT IN (SELECT unnest(gate.hidden))
-        AND (NOT i.has_episodes OR reel_core.has_playable_episode(gate, i.item_key))
+        AND (NOT i.has_episodes OR (SELECT * FROM reel_core.playable_episode(gate, i.item_key)))
         AND (gate.fading_kinds IS NULL OR i.kind <> ALL (gate.fading_kinds)
             OR i.available_from > gate.fresh_since
             OR (SELECT true FROM reel_core.live_items WHERE item_key = i.item_key))

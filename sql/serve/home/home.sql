@@ -1,16 +1,3 @@
--- A row type's routine takes (row_request, caller, gate), and returns a filled_row: tiles that
--- have passed that gate, and maybe another heading, and the title that the row is about. It gets
--- its `options` in the request. One that `shows_watched` may list what the household has seen. A
--- personal one takes the holdout's own model there.
-CREATE OR REPLACE FUNCTION reel_core.register_row_type(
-    row_type text, routine text, is_personal boolean, shows_watched boolean DEFAULT false,
-    options jsonb DEFAULT '{}'
-) RETURNS void LANGUAGE sql AS $$
-    INSERT INTO reel_core.row_types VALUES (row_type, routine, is_personal, shows_watched, options)
-    ON CONFLICT (row_type) DO UPDATE SET routine = excluded.routine, options = excluded.options,
-        is_personal = excluded.is_personal, shows_watched = excluded.shows_watched
-$$;
-
 CREATE OR REPLACE FUNCTION reel.home(
     user_id text, n integer DEFAULT 5, at timestamptz DEFAULT now(), context jsonb DEFAULT '{}'
 ) RETURNS SETOF reel.home_tile

@@ -1,3 +1,21 @@
+-- A row type's routine takes (row_request, caller, gate), and returns a filled_row: tiles that
+-- have passed that gate, and maybe another heading, and the title that the row is about. It gets
+-- its `options` in the request. One that `shows_watched` may list what the household has seen. A
+-- personal one takes the holdout's own model there.
+CREATE OR REPLACE FUNCTION reel_core.register_row_type(
+    row_type text, routine text, is_personal boolean, shows_watched boolean DEFAULT false,
+    options jsonb DEFAULT '{}'
+) RETURNS void LANGUAGE sql AS $$
+    SELECT reel_core.reject(
+        format('reel_core has no function %s for a row type', reel_core.quoted(routine)),
+        'Name it without its schema. It takes a row_request, a caller and a gate.')
+    WHERE to_regprocedure(format(
+        'reel_core.%I(reel_core.row_request, reel_core.caller, reel_core.gate)', routine)) IS NULL;
+    INSERT INTO reel_core.row_types VALUES (row_type, routine, is_personal, shows_watched, options)
+    ON CONFLICT (row_type) DO UPDATE SET routine = excluded.routine, options = excluded.options,
+        is_personal = excluded.is_personal, shows_watched = excluded.shows_watched
+$$;
+
 CREATE OR REPLACE FUNCTION reel_core.as_tile(r reel.recommendation) RETURNS reel.tile
 LANGUAGE sql IMMUTABLE AS $$
     SELECT (r.rank, r.item_id, r.title, r.score, r.source, r.reason, r.because_item_id, r.promoted,

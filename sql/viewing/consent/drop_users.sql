@@ -2,6 +2,7 @@
 -- may now start later. The caller holds the profiles lock.
 CREATE OR REPLACE FUNCTION reel_core.drop_users(users text[], seen reel_core.user_item[])
 RETURNS void LANGUAGE sql AS $$
+    SELECT reel_core.announce_leaving(users);
     SELECT reel_core.drop_profiles(users);
     SELECT reel_core.announce(
         'lost_users', seen || ARRAY(SELECT (unnest(users), NULL)::reel_core.user_item));
@@ -37,6 +38,7 @@ DECLARE
     keys integer[];
 BEGIN
     SELECT * INTO events, newest, keys FROM reel_core.count_events(viewer, until);
+    PERFORM reel_core.announce_leaving(ARRAY[viewer]) WHERE holds_profiles;
     PERFORM reel_core.erase_rows(viewer, '{dated, derived}', until);
     DELETE FROM reel_core.refusals WHERE user_ids @> ARRAY[viewer COLLATE "C"];
     PERFORM reel_core.announce('lost_users',
@@ -57,5 +59,17 @@ BEGIN
         PERFORM reel_core.erase_history(erasure.user_id, erasure.forgotten_at, true);
         PERFORM reel_core.queue_history(erasure.user_id);
     END LOOP;
+END
+$$;
+
+-- Tells the models that these users' stored ratings are about to go. The caller holds the profiles
+-- lock.
+CREATE OR REPLACE FUNCTION reel_core.announce_leaving(users text[]) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM reel_core.announce('coming_ratings', ARRAY(
+        SELECT jsonb_populate_record(NULL::reel_core.rating,
+            jsonb_build_object('user_id', user_id, 'item_key', unnest(item_keys)))
+        FROM reel_core.profiles_of(users)));
 END
 $$;

@@ -18,7 +18,7 @@ class Job:
     def __init__(self, plpy: Database, version: int) -> None:
         row = plpy.execute(
             f"""SELECT params, list_length, model, scorer, supporters_in,
-                    {microseconds("as_of")} AS built_at,
+                    {microseconds("coalesce(ages_end_at, as_of)")} AS ages_end_at,
                     date_part('epoch', (params ->> 'recency_half_life')::interval) AS half_life,
                     quote_literal(to_json(as_of) #>> '{{}}') AS as_of,
                     quote_nullable(study_id) AS study, quote_nullable(fold) AS fold,
@@ -33,7 +33,7 @@ class Job:
         self.model: str = row["model"]
         self.supporters_in: str | None = row["supporters_in"]
         self.half_life: float | None = row["half_life"]
-        self.built_at: float = row["built_at"]
+        self.ages_end_at: float = row["ages_end_at"]
         self.version = version
         # As SQL literals, with which the planner drops the sources that do not apply.
         self.as_of: str = row["as_of"]

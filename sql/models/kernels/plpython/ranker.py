@@ -91,6 +91,12 @@ class Ranker:
             ]
         )
         favourites = np.column_stack([np.full(len(sizes), 0.001), u * affinities]).argmax(axis=1)
+        devoted = np.flatnonzero(
+            (within[np.arange(len(sizes)), favourites] > np.maximum(total - 1e-9, 1))
+            & (np.append(1, p)[favourites] < 0.25)
+            & (self._weights.get("genre", 0) > 0)
+        )
+        tastes[devoted, len(self.row["features"]) + favourites[devoted]] += 3
         return tastes.astype(np.float32), favourites
 
     def length_of(self, source: Job) -> int:

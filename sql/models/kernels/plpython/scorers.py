@@ -69,7 +69,7 @@ class Sequence(Votes):
     def voters(self, profiles: Profiles) -> tuple[Array, Array | slice, Array]:
         sizes, entries, places = profiles.dated_history(self.job.params["recent_views"])
         times = profiles.begun[entries]
-        ends = np.maximum(times[np.arange(len(times)) - places], self.job.built_at)
+        ends = np.maximum(times[np.arange(len(times)) - places], self.job.ages_end_at)
         weights = np.exp2(-places / 4) / np.sqrt(np.sqrt(1 + (ends - times) / 3600e6))
         return sizes, entries, weights.astype(np.float32)
 

@@ -43,6 +43,7 @@ def rank_titles(
         mark, count, taste = user + 1, 0, tastes[user]
         for title in rated[2][rated[0][first_user + user] : rated[1][first_user + user]]:
             is_rated[title] = mark
+        is_rated[width - 1] = mark  # stands for the titles that are gone
         for turn in range(3 + list_count):
             rows, its, left = charts, turn, OFFERS
             if turn == 2:

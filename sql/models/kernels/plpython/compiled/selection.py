@@ -13,7 +13,9 @@ LAST_COLUMN = 2**32 - 1
 
 
 def kernel(function: Function) -> Function:
-    return cast(Function, numba.njit(nogil=True, cache=True, error_model="numpy")(function))
+    """Bounds are checked, since a backend that crashes takes the whole server along."""
+    compiler = numba.njit(nogil=True, cache=True, boundscheck=True, error_model="numpy")
+    return cast(Function, compiler(function))
 
 
 @kernel
