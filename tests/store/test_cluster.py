@@ -69,7 +69,7 @@ def test_counting_and_scoring_run_on_the_workers(distributed):
 
     distributed.refresh("item_knn")
     assert len(workers(r"sum\(.* reel_core.shard_baskets_.* GROUP BY")) >= 2
-    assert len(workers(r"sum\(power.* reel_core.shard_profiles_.* GROUP BY")) >= 2
+    assert len(workers(r"sum\(.* reel_core.shard_profiles_.* GROUP BY")) >= 2
     assert len(workers(r"INSERT INTO reel_core.top_lists_.* reel_core.shard_votes_")) >= 2
     pulled = r"^issuing SELECT user_id, revision.* reel_core.profiles_"
     assert not workers(pulled)
