@@ -19,7 +19,7 @@ RIVALS = {
         SELECT bool_or(item_id = %s) FROM unnest(reel_core.live_chart_pick(NULL, (
             SELECT jsonb_populate_record(gate, jsonb_build_object(
                 'hidden', coalesce(((caller).profile).item_keys, '{}')))
-            FROM reel_core.open_request(%s, to_timestamp(%s), '{}')), 10))
+            FROM reel_core.open_request(%s, to_timestamp(%s), '{}', false)), 10))
     """,
 }
 

@@ -42,7 +42,7 @@ def compare(
             api.report_latency(connection, url)
             _print(batch.svd(connection, url))
             describe_items(connection)
-            batch.refresh(url, "ease", "lsa")
+            batch.refresh(url, "ease", "lsa", "auto")
             _print(api.changed_profiles(connection))
             if sql:
                 _print(batch.plain_sql(connection, url))

@@ -67,7 +67,7 @@ BEGIN
             GROUP BY user_id, source, length) by_source
         GROUP BY user_id HAVING sum(fit) > 1e-9 ORDER BY score DESC, user_id
     LOOP
-        request := reel_core.open_screen(household.user_id, 1, found_at, '{}', '{}');
+        request := reel_core.open_screen(household.user_id, 1, found_at, '{}', '{}', false);
         profile := (request.caller).profile;
         gate := request.gate;
         CONTINUE WHEN gate.is_impersonal OR profile.user_id IS NULL;  -- it has not consented

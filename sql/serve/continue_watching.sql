@@ -99,7 +99,8 @@ LANGUAGE plpgsql STABLE ROWS 10 SECURITY DEFINER SET search_path = pg_catalog, p
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off
 SET jit = off AS $$
 DECLARE
-    request constant record := reel_core.open_screen(user_id COLLATE "C", n, at, context, '{}');
+    request constant record :=
+        reel_core.open_screen(user_id COLLATE "C", n, at, context, '{}', false);
 BEGIN
     RETURN QUERY SELECT * FROM unnest(reel_core.resumable(request.caller, request.gate, n));
 END

@@ -2,7 +2,8 @@
 -- tick has taken, need more. The gate hides what the context excludes. Without consent, the caller
 -- is a newcomer, within the household's limits.
 CREATE OR REPLACE FUNCTION reel_core.open_request(
-    viewer text, at timestamptz, context jsonb, OUT caller reel_core.caller, OUT gate reel_core.gate
+    viewer text, at timestamptz, context jsonb, with_list boolean,
+    OUT caller reel_core.caller, OUT gate reel_core.gate
 ) LANGUAGE plpgsql STABLE AS $$
 DECLARE
     known record;
@@ -31,7 +32,7 @@ BEGIN
                 FROM reel_core.dismissals_of(viewer) d) d
     LEFT JOIN reel_core.kept_settings_of(viewer) h ON true
     LEFT JOIN LATERAL (SELECT * FROM reel_core.auto_states
-                       WHERE version = (m.versions ->> 'auto')::integer OFFSET 0) s ON true
+        WHERE with_list AND version = (m.versions ->> 'auto')::integer OFFSET 0) s ON true
     LEFT JOIN LATERAL (SELECT * FROM reel_core.top_list_of(viewer, s.version) OFFSET 0) t ON true;
 
     gate.at := at;
@@ -69,12 +70,12 @@ $$;
 
 -- The same for a screen on which watched titles are welcome, but not disliked ones.
 CREATE OR REPLACE FUNCTION reel_core.open_screen(
-    viewer text, n integer, at timestamptz, context jsonb, more_keys text[],
+    viewer text, n integer, at timestamptz, context jsonb, more_keys text[], with_list boolean,
     OUT caller reel_core.caller, OUT gate reel_core.gate
 ) LANGUAGE plpgsql STABLE AS $$
 DECLARE
     request constant record := reel_core.open_request(reel_core.check_id('user_id', viewer), at,
-        reel_core.check_request(n, at, context, reel_core.context_keys() || more_keys));
+        reel_core.check_request(n, at, context, reel_core.context_keys() || more_keys), with_list);
 BEGIN
     caller := request.caller;
     gate := request.gate;

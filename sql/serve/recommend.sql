@@ -63,7 +63,7 @@ CREATE OR REPLACE FUNCTION reel_core.recommendations(
 SET enable_bitmapscan = off SET jit = off AS $$
 DECLARE
     request constant record := reel_core.open_request(reel_core.check_id('user_id', viewer), at,
-        reel_core.check_request(n, at, context, reel_core.context_keys()));
+        reel_core.check_request(n, at, context, reel_core.context_keys()), model = 'auto');
     caller constant reel_core.caller := request.caller;
     gate reel_core.gate := request.gate;
 BEGIN

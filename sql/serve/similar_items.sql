@@ -37,7 +37,8 @@ DECLARE
         reel_core.check_request(n, at, context, reel_core.context_keys() || 'user_id'::text),
         'user_id');
     request constant record := reel_core.open_request(
-        CASE WHEN viewer IS NOT NULL THEN reel_core.check_id('user_id', viewer) END, at, context);
+        CASE WHEN viewer IS NOT NULL THEN reel_core.check_id('user_id', viewer) END,
+        at, context, false);
     caller constant reel_core.caller := request.caller;
     gate reel_core.gate := request.gate;
 BEGIN

@@ -80,7 +80,7 @@ BEGIN
     END LOOP;
 
     airing.channel_id := tile.channel_id;
-    request := reel_core.open_request(viewer, at, context);
+    request := reel_core.open_request(viewer, at, context, false);
     profile := (request.caller).profile;
     gate := request.gate;
     IF tile.rank IS NOT NULL THEN

@@ -5,7 +5,8 @@ LANGUAGE plpgsql STABLE ROWS 50 SECURITY DEFINER SET search_path = pg_catalog, p
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off
 SET jit = off AS $$
 DECLARE
-    request constant record := reel_core.open_screen(user_id COLLATE "C", n, at, context, '{}');
+    request constant record :=
+        reel_core.open_screen(user_id COLLATE "C", n, at, context, '{}', true);
     caller constant reel_core.caller := request.caller;
     page reel_core.gate := request.gate;
     gate reel_core.gate;

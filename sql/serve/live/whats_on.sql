@@ -102,7 +102,7 @@ SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bit
 SET jit = off AS $$
 DECLARE
     request constant record :=
-        reel_core.open_screen(user_id COLLATE "C", n, at, context, '{window, from, until}');
+        reel_core.open_screen(user_id COLLATE "C", n, at, context, '{window, from, until}', false);
 BEGIN
     RETURN QUERY SELECT * FROM unnest(reel_core.on_air(request.caller, request.gate, context, n));
 END

@@ -1,7 +1,6 @@
 """Matrices as the compiled loops take them, and their products."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 
@@ -17,7 +16,7 @@ def as_rows(bounds: Array, columns: Array, weights: Array | None = None) -> Rows
     starts = bounds.astype(np.int64)
     exact = np.zeros(0) if weights is None else weights.astype(np.float64, copy=False)
     unsigned = np.ascontiguousarray(columns, np.int32).view(np.uint32)
-    return starts[:-1], starts[1:], unsigned, starts, exact
+    return starts[:-1], starts[1:], unsigned, starts[:-1], exact
 
 
 def rows_of(matrix: Matrix, has_weights: bool = True) -> Rows:
@@ -37,13 +36,23 @@ def ranked_lists(sizes: Array, ranks: Array) -> Lists:
     return Lists(sizes, columns_in(ranks), (ranks >> 32).astype(np.int32).view(np.float32))
 
 
-class Product(NamedTuple):
+def is_sound(rows: Rows, width: int) -> bool:
+    starts, ends, columns, weight_starts, weights = rows
+    are_sound = (starts >= 0) & (starts <= ends) & (ends <= len(columns))
+    if len(weights):
+        are_sound &= (weight_starts >= 0) & (weight_starts + ends - starts <= len(weights))
+    return bool(are_sound.all() and np.all(columns < width))
+
+
+class Product:
     """left @ right, with nothing where `without` has an entry."""
 
-    left: Rows
-    right: Rows
-    without: Rows
-    width: int
+    def __init__(self, left: Rows, right: Rows, without: Rows, width: int) -> None:
+        if not (
+            is_sound(left, len(right[0])) and is_sound(right, width) and is_sound(without, width)
+        ):
+            raise ValueError("the tables of a model do not fit together")
+        self.left, self.right, self.without, self.width = left, right, without, width
 
     def tasks(self, k: int, block_size: int) -> Iterator[slice]:
         """Runs of rows that are worth a thread's while, and whose lists fit in one block."""
@@ -58,6 +67,8 @@ class Product(NamedTuple):
     ) -> Lists:
         """Each row's k best sums; with norms, over its own times the column's, plus a shrink."""
         own, others, shrink = norms or (NO_NORMS, np.empty(self.width), 0)
+        assert rows.stop <= min(len(self.left[0]), len(self.without[0]), len(own) or rows.stop)
+        assert len(others) == self.width
         sizes, ranks = best_products(
             self.left,
             self.right,

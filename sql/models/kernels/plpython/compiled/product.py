@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from pgreel.sql.models.kernels.plpython.compiled.selection import Array, kernel, write_best
+from pgreel.sql.models.kernels.plpython.compiled.selection import Array, hot_kernel, write_best
 
 # Where each row starts and ends among the columns, the columns, where its weights start, and the
 # weights. Without any, all are 1.
 Rows = tuple[Array, Array, Array, Array, Array]
 
 
-@kernel
+@hot_kernel
 def add_terms(sums: Array, left: Rows, row: int, right: Rows) -> int:
     starts, ends, columns, weight_starts, weights = right
     terms = 0
@@ -27,7 +27,7 @@ def add_terms(sums: Array, left: Rows, row: int, right: Rows) -> int:
     return terms
 
 
-@kernel
+@hot_kernel
 def best_products(
     left: Rows,
     right: Rows,

@@ -12,19 +12,24 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 LAST_COLUMN = 2**32 - 1
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, *, checks_bounds: bool = True) -> Function:
     """Bounds are checked, since a backend that crashes takes the whole server along."""
-    compiler = numba.njit(nogil=True, cache=True, boundscheck=True, error_model="numpy")
+    compiler = numba.njit(nogil=True, cache=True, boundscheck=checks_bounds, error_model="numpy")
     return cast(Function, compiler(function))
 
 
-@kernel
+def hot_kernel(function: Function) -> Function:
+    """Checks would make it three times as slow, so its caller makes them beforehand."""
+    return kernel(function, checks_bounds=False)
+
+
+@hot_kernel
 def rank_of(score_bits: int, column: int) -> int:
     """Positive floats are in the order of their bits."""
     return (score_bits << 32) | (LAST_COLUMN - column)
 
 
-@kernel
+@hot_kernel
 def sink(heap: Array, size: int, place: int, rank: int) -> None:
     child = 2 * place + 1
     while child < size:
@@ -36,7 +41,7 @@ def sink(heap: Array, size: int, place: int, rank: int) -> None:
     heap[place] = rank
 
 
-@kernel
+@hot_kernel
 def keep_best(ranks: Array, count: int, k: int) -> int:
     """Leaves the k largest of the first `count` in front, as a heap with the least first."""
     size = min(k, count)
@@ -48,11 +53,12 @@ def keep_best(ranks: Array, count: int, k: int) -> int:
     return size
 
 
-@kernel
+@hot_kernel
 def write_best(bits: Array, columns: Array, k: int, floor: int, ranks: Array, best: Array) -> int:
     """Writes the ranks of the k best scores from `floor` up, in order, and counts them. Among 2k
     parts, the k-th best of their maxima is at most that of all, which leaves few to sort."""
     count, parts = len(bits), 2 * k
+    assert k > 0 and min(len(columns), len(ranks)) >= count and len(best) >= min(k, count)
     if count >= 3 * parts:
         maxima = bits[:parts].copy()
         for start in range(parts, count - parts + 1, parts):
