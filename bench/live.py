@@ -13,6 +13,7 @@ from typing import Any
 
 from bench.harness import (
     PrivateMemory,
+    configure,
     percentiles,
     scratch_database,
     simulated_content,
@@ -120,8 +121,8 @@ def prepare(connection: Connection, channels: int) -> None:
             e | {"user_id": h} for h in range(first, first + 100) for e in _viewing(h, channels)
         ]
         connection.execute("SELECT reel.record_events(%s)", [json.dumps(events)])
-    # The default recipe, with its fallbacks. Tuning on invented tastes would mean nothing.
-    request = "('refresh', '{item_knn, lsa}', now(), '{}')"
+    configure(connection, "operator", worker=False)  # its tuning would only take time
+    request = "('refresh', '{auto, lsa}', now(), '{}')"
     drive(connection, fetch_value(connection, f"SELECT reel_core.start_run({request}, true, NULL)"))
     connection.execute("VACUUM ANALYZE")
 
