@@ -131,4 +131,5 @@ def test_thirty_days_of_refreshes_and_ticks_bring_no_runaway_bloat(reel, fast_pa
         )
     print("MB:", [round(size, 1) for size in sizes[4::5]])
     assert sizes[29] < 1.2 * sizes[14]
-    assert reel.count("reel_core.versions") <= 8
+    kept = "SELECT DISTINCT count(*) FROM reel_core.versions GROUP BY model"
+    assert reel.value(f"SELECT array({kept})") == [2]  # the serving version and the previous one
