@@ -4,6 +4,7 @@ import typer
 
 from bench.citus import citus
 from bench.drill import drill
+from bench.flat import filters, heartbeats
 from bench.live import guide, screens
 from bench.next_view import next_view
 from bench.realtime import million, throughput
@@ -12,7 +13,9 @@ from bench.reports import reports
 from bench.suite import compare
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-commands = compare, next_view, throughput, million, replay, guide, screens, reports, citus, drill
-for command in commands:
+for command in (
+    compare, next_view, throughput, million, replay, guide, screens, heartbeats, filters, reports,
+    citus, drill,
+):  # fmt: skip
     cli.command()(command)
 cli()

@@ -10,7 +10,7 @@ $$;
 -- What a version learns from: the stored profiles as of a time, or a study's, less one fold.
 CREATE OR REPLACE FUNCTION reel_core.training_profiles(
     cut timestamptz, study integer, held_out_fold integer
-) RETURNS SETOF reel_core.profiles LANGUAGE sql STABLE AS $$
+) RETURNS SETOF reel_core.profiles LANGUAGE sql STABLE PARALLEL SAFE AS $$
     SELECT * FROM reel_core.profiles_as_of(cut) WHERE study IS NULL
     UNION ALL
     SELECT (reel_core.as_profile(s)).*
@@ -26,21 +26,24 @@ LANGUAGE sql STABLE PARALLEL SAFE AS $$
     FROM reel_core.study_profiles s WHERE study_id = study AND held_out IS NOT NULL
 $$;
 
--- The last of the next listed users in order of id; null if there are no more.
-CREATE OR REPLACE FUNCTION reel_core.last_of_next_users(
-    study integer, after_user text, how_many integer
-) RETURNS text LANGUAGE plpgsql STABLE SET plan_cache_mode = force_custom_plan AS $$
+-- The next listed users in order of id.
+CREATE OR REPLACE FUNCTION reel_core.next_users(study integer, after_user text, how_many integer)
+RETURNS text[] LANGUAGE plpgsql STABLE SET plan_cache_mode = force_custom_plan AS $$
 BEGIN
     IF study IS NULL THEN
-        RETURN (
-            SELECT max(user_id) FROM (
-                SELECT user_id FROM reel_core.profiles
-                WHERE user_id > coalesce(after_user, '')
-                ORDER BY user_id LIMIT how_many) next_users);
+        RETURN ARRAY(
+            SELECT user_id FROM reel_core.profiles WHERE user_id > coalesce(after_user, '')
+            ORDER BY user_id LIMIT how_many);
     END IF;
-    RETURN (
-        SELECT max(user_id) FROM (
-            SELECT user_id FROM reel_core.listed_profiles(study)
-            WHERE user_id > coalesce(after_user, '') ORDER BY user_id LIMIT how_many) next_users);
+    RETURN ARRAY(
+        SELECT user_id FROM reel_core.listed_profiles(study)
+        WHERE user_id > coalesce(after_user, '') ORDER BY user_id LIMIT how_many);
 END
+$$;
+
+-- The last of them; null if there are no more.
+CREATE OR REPLACE FUNCTION reel_core.last_of_next_users(
+    study integer, after_user text, how_many integer
+) RETURNS text LANGUAGE sql STABLE AS $$
+    SELECT users[cardinality(users)] FROM reel_core.next_users(study, after_user, how_many) users
 $$;

@@ -36,15 +36,11 @@ BEGIN
             CASE WHEN position IS NULL THEN 'Next episode' ELSE 'Continue watching' END,
             NULL, false, series_id, position, NULL, NULL, NULL)::reel.tile
         FROM (
-            SELECT key, array_agg(p) AS progress
-            FROM reel_core.progress(viewer,
-                    ARRAY(SELECT item_key FROM reel_core.items WHERE title_key = ANY (titles)),
-                    '-infinity', 'infinity') p,
-                LATERAL (SELECT title_key AS key FROM reel_core.items
-                         WHERE item_key = p.item_key OFFSET 0) i
-            GROUP BY key
-            HAVING bool_or((p.item_key <> key OR NOT finished) AND (played_at
-                <= caller.dismissed_at[array_position(caller.dismissed_keys, key)]) IS NOT TRUE)
+            SELECT * FROM reel_core.title_progress(viewer, titles, caller.has_pending)
+            WHERE EXISTS (
+                SELECT FROM (SELECT (unnest(progress)).*) p
+                WHERE (item_key <> key OR NOT finished) AND (played_at
+                    <= caller.dismissed_at[array_position(caller.dismissed_keys, key)]) IS NOT TRUE)
             ORDER BY array_position(titles, key)) open_titles,
             reel_core.next_episode(progress, key, gate)
         LIMIT n - listed);

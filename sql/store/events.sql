@@ -23,11 +23,14 @@ DECLARE
         FROM unnest($1) e LEFT JOIN reel_core.items i USING (item_id)
         WHERE e.cause IS NULL
         ORDER BY e.user_id, e.event_id, CASE WHEN e.event_id IS NOT NULL THEN e.line END, 2, 3
-        %s RETURNING user_id, item_key, type, at, seconds
+        %s RETURNING user_id, item_key, type, at, seconds,
+            CASE WHEN type = 'play' AND playback_id IS NOT NULL THEN digest END AS heartbeat
     ), queued AS (
-        INSERT INTO reel_core.pending (user_id, item_keys, live_span)
+        INSERT INTO reel_core.pending (user_id, item_keys, live_span, digests)
         SELECT user_id, array_remove(array_agg(item_key), 0),
-            CASE WHEN count(reach) > 0 THEN tstzrange(min(lower(reach)), max(upper(reach))) END
+            CASE WHEN count(reach) > 0 THEN tstzrange(min(lower(reach)), max(upper(reach))) END,
+            CASE WHEN count(*) <= 50 AND count(heartbeat) = count(*)
+                THEN array_agg(heartbeat) FILTER (WHERE heartbeat IS NOT NULL) END
         FROM (SELECT *, reel_core.reach(type, at, seconds) FROM appended) new_events
         WHERE item_key <> 0 OR reach IS NOT NULL GROUP BY user_id
     )

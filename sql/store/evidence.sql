@@ -24,3 +24,16 @@ RETURNS SETOF reel_core.evidence LANGUAGE sql STABLE AS $$
         WHERE i.title_key = t.title_key AND (e.at IS NULL OR e.at <= as_of)
         OFFSET 0) e ON true
 $$;
+
+-- These events of one user.
+CREATE OR REPLACE FUNCTION reel_core.reports_by_key(viewer text, keys integer[], digests bytea[])
+RETURNS reel_core.evidence[] LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN ARRAY(
+        SELECT (viewer, title_key, e.item_key, kind, runtime_minutes, type, at, seconds, NULL,
+            playback_id, NULL, NULL, NULL, false, position)::reel_core.evidence
+        FROM reel_core.events_by_key(viewer, keys, digests) e, LATERAL (
+            SELECT title_key, kind, runtime_minutes FROM reel_core.items
+            WHERE item_key = e.item_key OFFSET 0) i);
+END
+$$;

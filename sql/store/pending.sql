@@ -4,7 +4,7 @@
 -- that commits later stays queued, and deriving its events a second time changes nothing.
 CREATE OR REPLACE FUNCTION reel_core.take_pending(
     after_user text, OUT last_user text, OUT users text[], OUT touched reel_core.user_item[],
-    OUT spans reel_core.user_span[]
+    OUT spans reel_core.user_span[], OUT heartbeats reel_core.event_key[]
 ) LANGUAGE plpgsql AS $$
 BEGIN
     SELECT max(user_id) INTO last_user FROM (
@@ -15,13 +15,15 @@ BEGIN
     END IF;
     WITH taken AS (
         DELETE FROM reel_core.pending WHERE user_id > after_user AND user_id <= last_user
-        RETURNING user_id, item_keys, live_span
+        RETURNING user_id, item_keys, live_span, digests
     )
     SELECT ARRAY(SELECT user_id FROM taken),
         ARRAY(SELECT (user_id, unnest(item_keys))::reel_core.user_item FROM taken),
         ARRAY(SELECT (user_id, live_span)::reel_core.user_span FROM taken
-            WHERE live_span IS NOT NULL)
-    INTO users, touched, spans;
+            WHERE live_span IS NOT NULL),
+        ARRAY(SELECT (user_id, unnest(item_keys), unnest(digests))::reel_core.event_key FROM taken
+            WHERE digests IS NOT NULL)
+    INTO users, touched, spans, heartbeats;
 END
 $$;
 
@@ -77,6 +79,7 @@ CREATE OR REPLACE FUNCTION reel_core.queue_dated_ratings() RETURNS void
 LANGUAGE plpgsql AS $$
 BEGIN
     PERFORM reel_core.lock('profiles');
+    DELETE FROM reel_core.checkpoints;
     INSERT INTO reel_core.pending (user_id, item_keys)
     SELECT user_id, item_keys FROM reel_core.profiles WHERE last_event_at IS NOT NULL;
 END

@@ -35,6 +35,7 @@ BEGIN
     DELETE FROM reel_core.profiles WHERE user_id = ANY (users);
     DELETE FROM reel_core.top_lists WHERE version = ANY (versions) AND user_id = ANY (users);
     DELETE FROM reel_core.stale_lists WHERE user_id = ANY (users);
+    DELETE FROM reel_core.checkpoints WHERE user_id = ANY (users);
 END
 $$;
 

@@ -5,6 +5,13 @@ RETURNS TABLE (item_key integer, at timestamptz) LANGUAGE sql STABLE AS $$
     SELECT h.item_key, h.at FROM reel_core.history h WHERE user_id = viewer
 $$;
 
+CREATE OR REPLACE FUNCTION reel_core.events_by_key(viewer text, keys integer[], digests bytea[])
+RETURNS SETOF reel_core.events LANGUAGE sql STABLE AS $$
+    SELECT e.* FROM unnest(keys, digests) AS wanted (key, hash), LATERAL (
+        SELECT * FROM reel_core.events
+        WHERE (user_id, item_key, digest) = (viewer, key, hash) OFFSET 0) e
+$$;
+
 CREATE OR REPLACE FUNCTION reel_core.pending_of(viewer text) RETURNS SETOF reel_core.pending
 LANGUAGE sql STABLE AS $$ SELECT * FROM reel_core.pending WHERE user_id = viewer $$;
 

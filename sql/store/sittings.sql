@@ -9,6 +9,9 @@ CREATE OR REPLACE FUNCTION reel_core.sittings_of(
 ) LANGUAGE plpgsql STABLE ROWS 10 AS $$
 #variable_conflict use_column
 BEGIN
+    IF keys = '{}' THEN
+        RETURN;
+    END IF;
     RETURN QUERY
     SELECT item_key, coalesce(max(at), '-infinity'), max(seconds),
         (array_agg(position ORDER BY at DESC, seconds DESC NULLS LAST, position DESC)

@@ -10,7 +10,7 @@ LANGUAGE sql STABLE AS $$
         ('{events, impressions}', 'dated', NULL, true),
         ('{event_claims, pending, live_views, summaries, places, profiles}', 'derived', NULL, true),
         ('{top_lists}', 'derived', 'version', true),
-        ('{stale_lists}', 'derived', NULL, false),
+        ('{stale_lists, checkpoints}', 'derived', NULL, false),
         ('{study_profiles}', 'derived', 'study_id', false),
         ('{trial_scores}', 'derived', 'trial_id', false),
         ('{households, preferences, dismissals}', 'settings', NULL, true),

@@ -13,6 +13,24 @@ def upkeep(reel, at):
     reel.execute("CALL reel.upkeep(%s)", [at])
 
 
+def test_a_guides_old_programmes_go_unless_they_were_watched_or_are_catalogued(reel):
+    reel.upsert({"item_id": "own", "title": "Own"})
+    titles = "Seen", "Unseen", "Own"
+    old = [airing("one", n, n + 1, title) for n, title in enumerate(titles)]
+    load(reel, *old[:2], old[2] | {"item_id": "own"}, airing("one", 2400, 2401, "Recent"))
+    reel.record(stay("ann", "one", 0, 50))
+    reel.update_profiles()
+    ratings, left = reel.ratings(), "SELECT array_agg(title ORDER BY title) FROM reel.items"
+    upkeep(reel, hour(2500))
+    assert len(reel.value(left)) == 4  # they have only just been loaded
+
+    reel.execute("UPDATE reel_core.items SET created_at = %s", [hour(0)])
+    upkeep(reel, hour(2500))
+    assert reel.value(left) == ["Own", "Recent", "Seen"]
+    reel.execute("SELECT reel_core.queue_history('ann')")
+    assert reel.ratings() == ratings != {}
+
+
 def test_nothing_is_deleted_until_a_retention_is_set(reel):
     reel.record(event("ann", "a"))
     reel.value("SELECT reel.log_impressions('ann', '{a}', at => %s)", hour(0))

@@ -186,3 +186,33 @@ def test_a_call_inside_a_transaction_names_the_cause(reel, procedure):
     with pytest.raises(refusal, match="a statement of its own"):
         reel.execute(f"SELECT 1; CALL reel.{procedure}()")
     assert reel.count("reel.runs") == 0
+
+
+@pytest.mark.one_node
+def test_plain_sql_publishes_first_and_then_stores_the_lists_of_the_latest_viewers_first(reel):
+    days = {"z": 30, "m": 20, "a": 1}  # in the reverse order of their ids
+    reel.record(
+        *(
+            event(f"{group}{n}", f"f{(n + step) % 7}", f"2025-03-{day:02}T20:00Z")
+            for group, day in days.items()
+            for n in range(20 if group != "a" else 4970)
+            for step in range(2 if n < 20 else 1)
+        )
+    )
+    reel.configure("auto", weights={"item_knn": 1})
+    run = reel.value("SELECT reel_core.start_run(('refresh', '{auto}', now(), '{}'), false, NULL)")
+    stored = (
+        """SELECT ARRAY(SELECT DISTINCT left(user_id, 1) FROM reel_core.top_lists ORDER BY 1)"""
+    )
+    while not reel.version("auto"):
+        reel.execute("SELECT reel_core.take_step(%s)", [run])
+    assert reel.value(stored) == []
+    on_the_spot = reel.recommend("z1")
+    assert on_the_spot[0]["source"] == "item_knn"
+
+    stages = []
+    while reel.value("SELECT reel_core.take_step(%s)", run):
+        stages += [found] if (found := "".join(reel.value(stored))) not in stages else []
+    assert stages == ["z", "mz", "amz"]
+    assert reel.count("reel_core.top_lists") == 2 * 5010
+    assert reel.recommend("z1") == on_the_spot

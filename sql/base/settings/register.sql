@@ -22,5 +22,7 @@ SELECT reel_core.define_parameter('operator', 'event_retention', 'retention', 'n
     'Upkeep deletes older events; their ratings stay');
 SELECT reel_core.define_parameter('operator', 'impression_retention', 'retention', 'null',
     'Upkeep deletes older impressions');
+SELECT reel_core.define_parameter('operator', 'guide_retention', 'retention', '"90 days"',
+    'Upkeep deletes older programmes that only the guide knows, and nobody has watched');
 SELECT reel_core.define_parameter('operator', 'resume_lifetime', 'interval', '"60 days"',
     'A title leaves continue watching once the household has watched other things for this long');

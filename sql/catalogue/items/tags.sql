@@ -16,6 +16,17 @@ $$;
 CREATE OR REPLACE FUNCTION reel_core.tags_of(item reel_core.items) RETURNS text[]
 LANGUAGE sql IMMUTABLE AS $$ SELECT reel_core.own_tags(item) || ('channel:' || item.catch_up_of) $$;
 
+-- What an index finds a title by: its tags but its own id, its kind, the least age that it may
+-- need, and the packages of which it needs one, or the empty one.
+CREATE OR REPLACE FUNCTION reel_core.facets_of(
+    own_tags text[], kind text, channel text, age integer, package_lists jsonb
+) RETURNS text[] LANGUAGE sql IMMUTABLE AS $$
+    SELECT array_remove(own_tags[2:] || ARRAY['kind:' || kind, 'channel:' || channel,
+            'age:' || coalesce(age, CASE WHEN channel IS NOT NULL THEN 0 END)], NULL)
+        || ARRAY(SELECT 'package:' || jsonb_array_elements_text(
+            coalesce(package_lists -> 0, '[""]')))
+$$;
+
 -- `wanted` is in lower case.
 CREATE OR REPLACE FUNCTION reel_core.has_genre(genres text[], wanted text[]) RETURNS boolean
 LANGUAGE plpgsql IMMUTABLE AS $$

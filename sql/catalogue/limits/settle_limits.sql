@@ -50,7 +50,8 @@ BEGIN
                 ) AS is_episode
         FROM reel_core.inherited_limits(family) l, LATERAL (
             SELECT kind, parent_key, title_key AS old_title_key, min_age, guide_age, unrated_on,
-                item_id, episode, available_from, created_at,
+                item_id, episode, available_from, created_at, guide_only,
+                CASE WHEN NOT guide_only THEN reel_core.own_tags(items) END AS own_tags,
                 kind = 'movie' AND season IS NOT NULL AND coalesce(episode, runtime_minutes) IS NULL
                     AS looks_like_a_season
             FROM reel_core.items WHERE item_key = key OFFSET 0) i
@@ -74,21 +75,23 @@ BEGIN
                 THEN coalesce(unrated_on, CASE WHEN age IS NULL THEN ARRAY[channel] END)
             END AS channels,
             CASE WHEN is_episode THEN reel_core.episode_order(
-                season_number, season_id, episode, available_from, item_id) END AS place
+                season_number, season_id, episode, available_from, item_id) END AS place,
+            CASE WHEN NOT guide_only AND (root_key IS NULL OR kind = 'clip') THEN
+                reel_core.facets_of(own_tags, kind, channel, age, package_lists) END AS new_facets
         FROM aged
     ), written AS (
         UPDATE reel_core.items i
         SET (series_key, needed_age, needed_packages, is_withdrawn, offered_from, offered_until,
                 inherited_tags, catch_up_of, age_channels, episode_order, has_episodes,
-                newest_episode_at)
+                newest_episode_at, facets)
             = (root_key, age, package_lists, is_closed, opens_at, closes_at, tags, channel,
-                channels, place, is_series, last_arrival)
+                channels, place, is_series, last_arrival, new_facets)
         FROM wanted
         WHERE i.item_key = key AND (series_key, needed_age, needed_packages, is_withdrawn,
                 offered_from, offered_until, inherited_tags, catch_up_of, age_channels,
-                episode_order, has_episodes, newest_episode_at)
+                episode_order, has_episodes, newest_episode_at, facets)
             IS DISTINCT FROM (root_key, age, package_lists, is_closed, opens_at, closes_at, tags,
-                channel, channels, place, is_series, last_arrival)
+                channel, channels, place, is_series, last_arrival, new_facets)
         RETURNING key, old_title_key, i.title_key, i.guide_only
     )
     SELECT array_agg((key, old_title_key, now())::reel_core.stale_items),

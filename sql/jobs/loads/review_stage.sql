@@ -110,6 +110,7 @@ CREATE OR REPLACE FUNCTION reel_core.unknown_labels_of_load(this_load integer) R
 LANGUAGE sql STABLE AS $$
     SELECT reel_core.unknown_among(ARRAY(
         SELECT DISTINCT unnest(age_labels)
-        FROM reel_core.item_edits JOIN reel_core.items USING (item_key)
+        FROM reel_core.item_namings, reel_core.keys_in(item_keys) item_key
+        JOIN reel_core.items USING (item_key)
         WHERE load_id = this_load AND 'age_labels' = ANY (named)))
 $$;

@@ -23,5 +23,5 @@ BEGIN
 END
 $$;
 COMMENT ON FUNCTION reel.cancel IS
-    'Stop a refresh, tuning or evaluation of reel.runs, by default all that are running. Nothing '
-    'that it has built is published. Returns their ids.';
+    'Stop a refresh, tuning or evaluation of reel.runs, by default all that are running. It '
+    'publishes nothing from then on. Returns their ids.';

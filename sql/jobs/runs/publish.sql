@@ -11,7 +11,8 @@ BEGIN
     PERFORM reel_core.check_integrity(version) FROM unnest(built) version;
     PERFORM reel_core.drop_lists_of_forgotten(built, run.started_at);
     PERFORM reel_core.queue_stale_lists(version) FROM reel_core.auto_states
-    WHERE version = ANY (built);
+    WHERE version = ANY (built) AND NOT EXISTS (
+        SELECT FROM reel_core.steps WHERE run_id = this_run AND routine = 'fill_published');
     PERFORM reel_core.lock('catalogue');
     -- The row's lock makes a cancellation come wholly before this, or after.
     PERFORM FROM reel_core.runs WHERE run_id = this_run AND state = 'running' FOR UPDATE;

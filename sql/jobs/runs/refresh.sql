@@ -8,9 +8,9 @@ END
 $$;
 COMMENT ON PROCEDURE reel.refresh IS
     'Build a model and its fallbacks from the events up to `at`, fill the top-N tables, and '
-    'publish all at once. svd, lsa and ease are queued for pgreel worker. It commits, so call it '
-    'outside a transaction. It skips while another refresh runs, and where a model of newer data '
-    'is serving, unless forced.';
+    'publish the models at once. svd, lsa and ease are queued for pgreel worker. It commits, so '
+    'call it outside a transaction. It skips while another refresh runs, and where a model of '
+    'newer data is serving, unless forced.';
 
 -- A step that decides whether this refresh tunes first.
 CREATE OR REPLACE FUNCTION reel_core.plan_refresh(this_run integer, resume_after text) RETURNS text
@@ -58,6 +58,7 @@ DECLARE
     -- where they draw on the job's.
     only_queued constant boolean := reel_core.is_remainder(run.request, run.job_id)
         AND (run.recipe_id IS NULL OR recipe.study_id IS NULL);
+    fills_later constant boolean := reel_core.publishes_first();
     model text;
     arm reel_core.arms;
     new_version integer;
@@ -83,13 +84,16 @@ BEGIN
             WHERE version = new_version;
             PERFORM reel_core.add_step(this_run, 'fill the top-N table of ' || model,
                 reel_core.step_routine('fill_lists', new_version), new_version)
-            WHERE (reel_core.version(new_version)).list_length IS NOT NULL;
+            WHERE (reel_core.version(new_version)).list_length IS NOT NULL AND NOT fills_later;
         END IF;
     END LOOP;
     PERFORM reel_core.add_step(this_run, NULL, 'begin_auto_lists', version),
-        reel_core.add_step(this_run, 'fill the top-N table of auto', 'fill_auto_lists', version)
+        CASE WHEN NOT fills_later THEN reel_core.add_step(
+            this_run, 'fill the top-N table of auto', 'fill_auto_lists', version) END
     FROM reel_core.versions v WHERE run_id = this_run AND study_id IS NULL AND v.model = 'auto';
     PERFORM reel_core.add_step(this_run, 'publish', 'publish', this_run);
+    PERFORM reel_core.add_step(this_run, 'fill the top-N tables', 'fill_published', this_run)
+    WHERE fills_later;
 
     IF NOT run.with_worker AND recipe.study_id IS NOT NULL AND reel_core.setting('worker')::boolean
         AND reel_core.wants_tuning(run.request, recipe, true)

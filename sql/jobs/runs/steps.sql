@@ -65,7 +65,10 @@ BEGIN
         PERFORM reel_core.fail_run(this_run, concat_ws('. ', message, nullif(hint, '')));
         COMMIT;
         RAISE EXCEPTION USING ERRCODE = code, MESSAGE = message, DETAIL = context,
-            HINT = coalesce(nullif(hint, ''), 'The models that were serving still are.');
+            HINT = coalesce(nullif(hint, ''), CASE WHEN EXISTS (
+                SELECT FROM reel_core.versions WHERE run_id = this_run AND published_at IS NOT NULL)
+                THEN 'The new models are serving. Lists that are not stored are made on the spot.'
+                ELSE 'The models that were serving still are.' END);
     END IF;
 END
 $$;

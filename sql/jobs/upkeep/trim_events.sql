@@ -70,6 +70,7 @@ BEGIN
     IF last_user IS NULL THEN
         RETURN NULL;
     END IF;
+    DELETE FROM reel_core.checkpoints WHERE user_id > first_user AND user_id <= last_user;
     PERFORM reel_core.keep_places(first_user, last_user, horizon, attached);
 
     WITH old_events AS (

@@ -52,6 +52,26 @@ BEGIN
     DELETE FROM reel_core.refusals
     WHERE refused_at < horizon OR (record IS NULL AND refused_at < at - interval '7 days');
     DELETE FROM reel_core.airings WHERE ends_at < horizon - interval '2 days';
+    PERFORM reel_core.trim_guide(at - reel_core.setting('guide_retention')::interval);
+    DELETE FROM reel_core.checkpoints WHERE ctid = ANY (ARRAY(
+        SELECT ctid FROM reel_core.checkpoints WHERE used_at < at - interval '30 days'
+        FOR UPDATE SKIP LOCKED));
     PERFORM reel_core.drop_unused_items();
+END
+$$;
+
+-- Deletes the old airings of programmes that only the guide knows, and nobody has watched. The
+-- guide of a past year gets the same time to meet its viewing.
+CREATE OR REPLACE FUNCTION reel_core.trim_guide(horizon timestamptz) RETURNS void
+LANGUAGE plpgsql STRICT AS $$
+DECLARE
+    old_programmes constant integer[] := ARRAY(
+        SELECT i.item_key
+        FROM reel_core.items i JOIN reel_core.items title ON title.item_key = i.title_key
+        WHERE i.guide_only AND title.guide_only AND i.created_at < horizon AND EXISTS (
+            SELECT FROM reel_core.airings a WHERE a.item_key = i.item_key AND ends_at < horizon));
+BEGIN
+    DELETE FROM reel_core.airings WHERE ends_at < horizon AND item_key IN (
+        SELECT unnest(old_programmes) EXCEPT SELECT reel_core.watched_among(old_programmes));
 END
 $$;

@@ -62,6 +62,7 @@ DECLARE
     sources constant reel_core.fitted_model[] := reel_core.sources_of_lists(build);
     first_user constant text := coalesce(after_user, '');
     last_user text := reel_core.last_of_next_users(NULL, after_user, 100000);
+    users text[];
 BEGIN
     IF last_user IS NOT NULL AND NOT (
         (SELECT bool_and(reel_core.has_kernels(version, 'plpython')) IS NOT FALSE
@@ -70,12 +71,18 @@ BEGIN
         AND reel_core.try_fast_path('python_auto_lists', this_version, VARIADIC
             ARRAY[first_user, last_user] || ARRAY(SELECT version::text FROM unnest(sources))))
     THEN
-        last_user := reel_core.last_of_next_users(NULL, after_user, 5000);
-        PERFORM reel_core.write_in_parallel(
-            'reel_core.list_to_store($1, $2, p)', build, sources, first_user, last_user);
+        users := reel_core.next_users(NULL, first_user, 5000);
+        last_user := users[cardinality(users)];
+        PERFORM reel_core.write_auto_lists(build, users);
     END IF;
     RETURN last_user;
 END
+$$;
+
+CREATE OR REPLACE FUNCTION reel_core.write_auto_lists(build reel_core.versions, users text[])
+RETURNS void LANGUAGE sql AS $$
+    SELECT reel_core.write_in_parallel(
+        'reel_core.list_to_store($1, $2, p)', build, reel_core.sources_of_lists(build), users)
 $$;
 
 -- A listener.

@@ -7,42 +7,78 @@ $$;
 -- Ranks the items by their positive ratings in a FROM item of profiles. With a half-life, a rating
 -- weighs 1 at the newest event and half as much for each half-life before it; undated ones nothing.
 CREATE OR REPLACE FUNCTION reel_core.rank_by_likes(this_version integer, profiles text)
-RETURNS void
-LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan SET jit = off SET work_mem = '64MB' AS $$
+RETURNS void LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan SET jit = off
+SET work_mem = '64MB' SET max_parallel_workers_per_gather = 0 AS $$
 DECLARE
     build constant reel_core.versions := reel_core.version(this_version);
-    newest constant float8 :=
-        date_part('epoch', reel_core.newest_event_at(build.as_of, build.study_id));
     half_life constant float8 := date_part('epoch', (build.params ->> 'half_life')::interval);
+    newest constant timestamptz := CASE WHEN half_life IS NOT NULL
+        THEN reel_core.newest_event_at(build.as_of, build.study_id) END;
+    -- Most profiles have only positive ratings, and need not be read for which those are.
+    liked constant text := $sql$
+        SELECT unnest(item_keys) AS item_key %2$s FROM %1$s
+        WHERE length(liked) = 4 * cardinality(item_keys) AND %4$s
+        UNION ALL
+        SELECT item_key %3$s
+        FROM (SELECT unnest(item_keys) AS item_key, unnest(ratings) AS rating %2$s FROM %1$s
+              WHERE length(liked) < 4 * cardinality(item_keys) AND %4$s) mixed
+        WHERE reel_core.is_liked(rating)$sql$;
+    totals reel_core.candidates;
 BEGIN
-    EXECUTE format($sql$
-        WITH totals AS MATERIALIZED (
-            SELECT item_key, sum(CASE WHEN $3 IS NULL THEN 1
-                ELSE exp((date_part('epoch', at) - $2) * (ln(2) / $3)) END)::real AS score
-            FROM (SELECT unnest(item_keys) AS item_key, unnest(ratings) AS rating,
-                      unnest(rated_at) AS at FROM %s) ratings
-            -- Older weights would underflow.
-            WHERE reel_core.is_liked(rating)
-                AND ($3 IS NULL OR at >= to_timestamp(greatest($2 - 100 * $3, -1e11)))
-            GROUP BY item_key
-        )
-        INSERT INTO reel_core.charts (version, rank, item_key, score)
-        SELECT $1, row_number() OVER (ORDER BY score DESC, item_id), item_key, score
-        FROM totals JOIN reel_core.items USING (item_key) WHERE NOT guide_only$sql$, profiles)
-    USING this_version, newest, half_life, build.as_of, build.study_id, build.fold;
+    PERFORM reel_core.allow_parallel_workers();
+    EXECUTE 'SELECT array_agg(item_key), array_agg(score::real) FROM (' || CASE
+        WHEN half_life IS NULL THEN format(
+            'SELECT item_key, count(*) AS score FROM (%s) liked',
+            format(liked, profiles, '', '', 'true'))
+        ELSE format(
+            'SELECT item_key, sum(exp((date_part(''epoch'', at) - $1) * $2)) AS score
+             FROM (%s) liked WHERE at >= $3',
+            format(liked, profiles, ', unnest(rated_at) AS at', ', at', 'last_event_at >= $3'))
+        END || ' GROUP BY item_key) totals'
+    INTO totals
+    USING date_part('epoch', newest), ln(2::float8) / half_life,
+        -- Older weights would underflow.
+        to_timestamp(greatest(date_part('epoch', newest) - 100 * half_life, -1e11)),
+        build.as_of, build.study_id, build.fold;
+    INSERT INTO reel_core.charts (version, rank, item_key, score)
+    SELECT this_version, row_number() OVER (ORDER BY score DESC, item_id), item_key, score
+    FROM unnest(totals.item_keys, totals.scores) AS t (item_key, score)
+    JOIN reel_core.items USING (item_key) WHERE NOT guide_only;
 END
 $$;
 
+-- Walks ever deeper, until that costs more than to look up the titles that may pass.
 CREATE OR REPLACE FUNCTION reel_core.chart_pick(
     fitted reel_core.fitted_model, gate reel_core.gate, n integer
 ) RETURNS reel_core.pick[] LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    depth integer := 100 + 4 * n + cardinality(gate.hidden);
+    picks reel_core.pick[];
 BEGIN
-    RETURN ARRAY(
-        SELECT (i.item_key, i.item_id, i.title, c.score, fitted.model, false)::reel_core.pick
-        FROM reel_core.charts c,
-            LATERAL (SELECT item_key, item_id, title FROM reel_core.eligible_items(gate)
-                     WHERE item_key = c.item_key OFFSET 0) i
-        WHERE c.version = fitted.version
-        ORDER BY c.rank LIMIT n);
+    LOOP
+        picks := ARRAY(
+            SELECT (i.item_key, i.item_id, i.title, c.score, fitted.model, false)::reel_core.pick
+            FROM (
+                (SELECT * FROM reel_core.charts
+                 WHERE gate.among IS NULL AND version = fitted.version AND rank <= depth
+                 ORDER BY rank)
+                UNION ALL
+                (SELECT entry.* FROM unnest(gate.among) key, LATERAL (
+                    SELECT * FROM reel_core.charts
+                    WHERE version = fitted.version AND item_key = key OFFSET 0) entry
+                 ORDER BY rank)) c,
+                LATERAL (SELECT item_key, item_id, title FROM reel_core.eligible_items(gate)
+                         WHERE item_key = c.item_key OFFSET 0) i
+            LIMIT n);
+        IF cardinality(picks) = n OR gate.among IS NOT NULL THEN
+            RETURN picks;
+        ELSIF NOT EXISTS (
+            SELECT FROM reel_core.charts WHERE version = fitted.version AND rank = depth + 1)
+        THEN
+            RETURN picks;
+        END IF;
+        depth := 8 * depth;
+        gate.among := reel_core.few_titles(gate, depth);
+    END LOOP;
 END
 $$;

@@ -35,24 +35,34 @@ END
 $$;
 
 -- The best few, in order, less the rated ones and those known only from the guide, which would
--- crowd out what can be had on demand.
+-- crowd out what can be had on demand. Sorting only some more than are needed is mostly enough.
 CREATE OR REPLACE FUNCTION reel_core.shortlist(
-    scored reel_core.candidates, rated integer[], length integer
-) RETURNS reel_core.candidates LANGUAGE plpgsql STABLE AS $$
+    scored reel_core.candidates, rated integer[], length integer, OUT list reel_core.candidates
+) LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    sorted integer := length + coalesce(cardinality(rated), 0) + 10;
+    is_sure boolean;
 BEGIN
-    RETURN (
-        SELECT (coalesce(array_agg(key), '{}'), coalesce(array_agg(score), '{}'))
-            ::reel_core.candidates
+    LOOP
+        WITH leaders AS MATERIALIZED (
+            SELECT unnest(scored.item_keys) AS key, unnest(scored.scores) AS score
+            ORDER BY score DESC LIMIT sorted
+        )
+        SELECT coalesce(array_agg(key), '{}'), coalesce(array_agg(score), '{}'),
+            count(*) = length AND min(score) > (SELECT min(score) FROM leaders)
+        INTO list.item_keys, list.scores, is_sure
         FROM (
             SELECT key, score
             FROM (
                 SELECT key, score, item_id
-                FROM (SELECT * FROM (SELECT unnest(scored.item_keys) AS key,
-                          unnest(scored.scores) AS score) c
-                      WHERE key NOT IN (SELECT unnest(rated)) ORDER BY score DESC) unrated,
+                FROM (SELECT * FROM leaders WHERE key NOT IN (SELECT unnest(rated))
+                      ORDER BY score DESC) unrated,
                     LATERAL (SELECT item_id FROM reel_core.items
                              WHERE item_key = key AND NOT guide_only OFFSET 0) i
                 ORDER BY score DESC FETCH FIRST (length) ROWS WITH TIES) leading_scores
-            ORDER BY score DESC, item_id LIMIT length) best);
+            ORDER BY score DESC, item_id LIMIT length) best;
+        EXIT WHEN is_sure OR sorted >= coalesce(cardinality(scored.item_keys), 0);
+        sorted := cardinality(scored.item_keys);
+    END LOOP;
 END
 $$;

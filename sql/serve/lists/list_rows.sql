@@ -22,13 +22,20 @@ DECLARE
     missing integer;
     more reel_core.pick[];
     picks reel_core.pick[] := ARRAY[]::reel_core.pick[];
+    tries integer := 0;
 BEGIN
     IF cardinality(components) > 0 THEN
         picks := reel_core.pick_from_blend(components, gate, n);
+        tries := 1;
     END IF;
     FOREACH fitted IN ARRAY sources LOOP
         missing := n - cardinality(picks);
         EXIT WHEN missing = 0;
+        IF tries = 1 THEN
+            gate := reel_core.sifted(gate);
+            EXIT WHEN gate.among = '{}';
+        END IF;
+        tries := tries + 1;
         IF missing < n THEN
             gate.hidden := gate.hidden || ARRAY(SELECT item_key FROM unnest(picks));
         END IF;

@@ -9,7 +9,9 @@ BEGIN
         SELECT (item_key, item_id, title, score, source, false)::reel_core.pick
         FROM (
             SELECT i.item_key, i.item_id, i.title, c.score
-            FROM (SELECT unnest(candidates.item_keys) AS key, unnest(candidates.scores) AS score
+            FROM (SELECT * FROM (SELECT unnest(candidates.item_keys) AS key,
+                      unnest(candidates.scores) AS score) offered
+                  WHERE gate.among IS NULL OR key IN (SELECT unnest(gate.among))
                   ORDER BY score DESC) c,
                 LATERAL (SELECT item_key, item_id, title FROM reel_core.eligible_items(gate)
                          WHERE item_key = c.key OFFSET 0) i
@@ -18,12 +20,31 @@ BEGIN
 END
 $$;
 
+-- As chart_pick, in order of item_id.
 CREATE OR REPLACE FUNCTION reel_core.pick_from_catalogue(gate reel_core.gate, n integer)
-RETURNS reel_core.pick[] LANGUAGE plpgsql STABLE SET enable_sort = off AS $$
+RETURNS reel_core.pick[] LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    depth integer := 100 + 4 * n;
+    picks reel_core.pick[];
 BEGIN
-    RETURN ARRAY(
-        SELECT (item_key, item_id, title, 0, 'catalogue', false)::reel_core.pick
-        FROM reel_core.eligible_items(gate) ORDER BY item_id LIMIT n);
+    LOOP
+        picks := ARRAY(
+            SELECT (item_key, item_id, title, 0, 'catalogue', false)::reel_core.pick
+            FROM (
+                (SELECT item_key AS key FROM reel_core.items WHERE gate.among IS NULL
+                 ORDER BY item_id LIMIT depth)
+                UNION ALL
+                (SELECT key FROM unnest(gate.among) key
+                 ORDER BY (SELECT item_id FROM reel_core.items WHERE item_key = key))) c,
+                LATERAL (SELECT item_key, item_id, title FROM reel_core.eligible_items(gate)
+                         WHERE item_key = key OFFSET 0) i
+            LIMIT n);
+        IF cardinality(picks) = n OR gate.among IS NOT NULL THEN
+            RETURN picks;
+        END IF;
+        depth := 8 * depth;
+        gate.among := reel_core.few_titles(gate, depth);
+    END LOOP;
 END
 $$;
 
@@ -40,6 +61,10 @@ BEGIN
         picks := reel_core.pick_best(stored, fitted.model, gate, n);
         -- A list that was not cut holds every candidate there is.
         IF cardinality(picks) = n OR cardinality(stored.item_keys) < fitted.list_length THEN
+            RETURN picks;
+        END IF;
+        gate := reel_core.sifted(gate);
+        IF gate.among = '{}' THEN
             RETURN picks;
         END IF;
     ELSIF n <= fitted.list_length THEN

@@ -5,6 +5,13 @@ RETURNS TABLE (item_key integer, at timestamptz)
 LANGUAGE plpgsql STABLE SET plan_cache_mode = auto AS $$
 BEGIN RETURN QUERY SELECT h.item_key, h.at FROM reel_core.history h WHERE user_id = viewer; END $$;
 
+CREATE OR REPLACE FUNCTION reel_core.events_by_key(viewer text, keys integer[], digests bytea[])
+RETURNS SETOF reel_core.events LANGUAGE plpgsql STABLE SET plan_cache_mode = auto AS $$
+BEGIN RETURN QUERY
+    SELECT * FROM reel_core.events
+    WHERE user_id = viewer AND item_key = ANY (keys) AND digest = ANY (digests);
+END $$;
+
 CREATE OR REPLACE FUNCTION reel_core.pending_of(viewer text) RETURNS SETOF reel_core.pending
 LANGUAGE plpgsql STABLE SET plan_cache_mode = auto AS $$
 BEGIN RETURN QUERY SELECT * FROM reel_core.pending WHERE user_id = viewer; END $$;

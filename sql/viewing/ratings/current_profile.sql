@@ -1,15 +1,47 @@
--- A profile with the ratings that depend on the changed items derived again.
+-- A profile with the ratings that depend on the touched items, or checkpoints, derived again.
 CREATE OR REPLACE FUNCTION reel_core.derive_again(
-    stored reel_core.profiles, changed integer[], as_of timestamptz, clock reel_core.slot_clock,
-    pending_views reel_core.live_views[]
+    stored reel_core.profiles, touched reel_core.user_item[], as_of timestamptz,
+    clock reel_core.slot_clock, pending_views reel_core.live_views[],
+    checkpoints reel_core.checkpoints[]
 ) RETURNS reel_core.profiles LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    touched constant reel_core.user_item[] :=
-        ARRAY(SELECT (stored.user_id, unnest(changed))::reel_core.user_item);
-    changes constant reel_core.rating[] :=
-        ARRAY(SELECT r FROM reel_core.derive_ratings(touched, as_of, clock, pending_views) r);
 BEGIN
-    RETURN reel_core.revise_profile(stored.user_id, stored, changes);
+    RETURN reel_core.revise_profile(stored.user_id, stored, ARRAY(
+        SELECT r
+        FROM reel_core.derive_ratings(touched, as_of, clock, pending_views, checkpoints) r));
+END
+$$;
+
+-- What the next tick will derive for this user.
+CREATE OR REPLACE FUNCTION reel_core.pending_changes(
+    viewer text, OUT touched reel_core.user_item[], OUT pending_views reel_core.live_views[],
+    OUT checkpoints reel_core.checkpoints[]
+) LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    heartbeats reel_core.event_key[];
+    has_stale_items boolean;
+    seen integer[];
+BEGIN
+    pending_views := reel_core.pending_live_views(viewer);
+    checkpoints := ARRAY[]::reel_core.checkpoints[];
+    SELECT coalesce(array_agg((viewer, key)::reel_core.user_item), '{}'),
+        array_agg((viewer, key, digest)::reel_core.event_key) FILTER (WHERE digest IS NOT NULL),
+        EXISTS (SELECT FROM reel_core.stale_items)
+    INTO touched, heartbeats, has_stale_items
+    FROM reel_core.pending_of(viewer), unnest(item_keys, digests) AS events (key, digest);
+    IF pending_views <> '{}' THEN
+        touched := touched
+            || ARRAY(SELECT (viewer, item_key)::reel_core.user_item FROM unnest(pending_views));
+    END IF;
+    IF has_stale_items THEN
+        seen := ARRAY(SELECT DISTINCT item_key FROM reel_core.history_of(viewer));
+        touched := touched || ARRAY(
+            SELECT (viewer, unnest(ARRAY[s.item_key, s.old_title_key]))::reel_core.user_item
+            FROM unnest(seen) key,
+                LATERAL (SELECT * FROM reel_core.stale_items WHERE item_key = key OFFSET 0) s);
+    END IF;
+    IF heartbeats IS NOT NULL THEN
+        SELECT * INTO touched, checkpoints FROM reel_core.carry_on(touched, heartbeats);
+    END IF;
 END
 $$;
 
@@ -19,30 +51,15 @@ CREATE OR REPLACE FUNCTION reel_core.current_profile(viewer text) RETURNS reel_c
 LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan SET enable_seqscan = off
 SET enable_bitmapscan = off SET jit = off AS $$
 DECLARE
+    pending constant record := reel_core.pending_changes(viewer);
     profile reel_core.profiles;
-    pending_views constant reel_core.live_views[] := reel_core.pending_live_views(viewer);
-    changed integer[];
-    has_stale_items boolean;
-    seen integer[];
 BEGIN
-    SELECT array_agg(key), EXISTS (SELECT FROM reel_core.stale_items) INTO changed, has_stale_items
-    FROM reel_core.pending_of(viewer), unnest(item_keys) key;
-    IF pending_views <> '{}' THEN
-        changed := changed || ARRAY(SELECT item_key FROM unnest(pending_views));
-    END IF;
-    IF has_stale_items THEN
-        seen := ARRAY(SELECT DISTINCT item_key FROM reel_core.history_of(viewer));
-        changed := changed || ARRAY(
-            SELECT unnest(ARRAY[s.item_key, s.old_title_key])
-            FROM unnest(seen) key,
-                LATERAL (SELECT * FROM reel_core.stale_items WHERE item_key = key OFFSET 0) s);
-    END IF;
     -- Last, since in a store that is not atomic, a tick may come between two reads.
     SELECT * INTO profile FROM reel_core.profile_of(viewer);
     profile.user_id := viewer;  -- also of a newcomer, who may have preferences
-    IF changed <> '{}' THEN
-        profile := reel_core.derive_again(
-            profile, changed, 'infinity', reel_core.slot_clock(), pending_views);
+    IF cardinality(pending.touched) + cardinality(pending.checkpoints) > 0 THEN
+        profile := reel_core.derive_again(profile, pending.touched, 'infinity',
+            reel_core.slot_clock(), pending.pending_views, pending.checkpoints);
     END IF;
     RETURN profile;
 END

@@ -4,13 +4,14 @@ CREATE OR REPLACE FUNCTION reel_core.profile_as_of(
 LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan SET enable_seqscan = off
 SET enable_bitmapscan = off SET jit = off AS $$
 DECLARE
-    later integer[];
+    later reel_core.user_item[];
 BEGIN
-    SELECT coalesce(array_agg(item_key) FILTER (WHERE at > as_of), '{}'),
+    SELECT coalesce(array_agg((stored.user_id, item_key)::reel_core.user_item)
+            FILTER (WHERE at > as_of), '{}'),
         max(at) FILTER (WHERE at <= as_of)
     INTO later, stored.last_event_at
     FROM reel_core.history_of(stored.user_id);
-    RETURN reel_core.derive_again(stored, later, as_of, clock, '{}');
+    RETURN reel_core.derive_again(stored, later, as_of, clock, '{}', '{}');
 END
 $$;
 

@@ -7,6 +7,7 @@ DECLARE
     taken record;
     clock reel_core.slot_clock;
     touched reel_core.user_item[];
+    carried reel_core.checkpoints[] := ARRAY[]::reel_core.checkpoints[];
     changes reel_core.rating[];
 BEGIN
     PERFORM reel_core.lock('profiles');
@@ -26,10 +27,15 @@ BEGIN
         touched := touched || reel_core.write_live_views(reel_core.live_changes(taken.spans));
     END IF;
     touched := reel_core.drop_unconsenting(taken.users, touched);
-    changes := ARRAY(SELECT r FROM reel_core.derive_ratings(touched, 'infinity', clock, '{}') r);
+    IF taken.heartbeats <> '{}' THEN
+        SELECT * INTO touched, carried FROM reel_core.carry_on(touched, taken.heartbeats);
+    END IF;
+    changes := ARRAY(
+        SELECT r FROM reel_core.derive_ratings(touched, 'infinity', clock, '{}', carried) r);
     PERFORM reel_core.announce('coming_ratings', changes);
     PERFORM reel_core.write_profiles(changes);
     PERFORM reel_core.announce('ratings', changes);
+    PERFORM reel_core.keep_checkpoints(touched, taken.heartbeats, carried, clock);
     RETURN taken.last_user;
 END
 $$;

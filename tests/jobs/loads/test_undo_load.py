@@ -71,3 +71,13 @@ def test_undoing_items_restores_the_ratings(reel, load):
     assert reel.rows("SELECT item_id, catalogued FROM reel.items") == [
         {"item_id": "e", "catalogued": False}
     ]
+
+
+def test_an_unchanged_catalogue_adds_no_row_for_each_item_and_still_holds_its_values(reel, load):
+    films = [{"item_id": f"f{n}", "title": "Film"} for n in range(50)]
+    first, second, third = (load("items", *films) for _ in range(3))
+    assert (reel.count("reel_core.item_edits"), reel.count("reel_core.item_namings")) == (50, 3)
+    assert (reel.undo(first), reel.undo(third)) == (0, 0)
+    assert reel.count("reel.items WHERE title = 'Film'") == 50
+    assert reel.undo(second) == 50
+    assert reel.count("reel.items") == 0
