@@ -1,12 +1,15 @@
 """What is chosen for one household or one item."""
 
-from flask import request
-from pydantic import BaseModel, ConfigDict, Field, StrictBool
+from flask import Response, request
+from flask_openapi3.models import RequestBody
+from pydantic import BaseModel, ConfigDict, Field, RootModel, StrictBool
 from werkzeug.exceptions import BadRequest
 
 from pgreel.app.auth import guarded_blueprint
 from pgreel.app.bodies import read_json
+from pgreel.app.ingest import LARGEST_BATCH, Receipt, pass_on
 from pgreel.app.pool import change, warnings
+from pgreel.app.problems import documented
 from pgreel.app.queries import Text
 from pgreel.keys import Scope
 
@@ -14,10 +17,16 @@ api = guarded_blueprint("choices", Scope.WRITE)
 
 
 @api.before_request
-def check_body() -> None:
+def check_body() -> Response | None:
     """flask-openapi3 takes a body that it cannot read for a missing one."""
-    if request.method != "OPTIONS" and not (isinstance(read_json(), dict) and request.is_json):
+    if request.method == "OPTIONS":
+        return None
+    body = read_json()
+    if isinstance(body, list) and request.endpoint == "choices.set_household":
+        return pass_on("upsert_json_households")
+    if not (isinstance(body, dict) and request.is_json):
         raise BadRequest("The body must be one JSON object, with Content-Type: application/json.")
+    return None
 
 
 class StrictBody(BaseModel):
@@ -76,12 +85,23 @@ class Household(StrictBody):
     shared: StrictBool | None = None
 
 
-@api.put("/households", responses={200: Household})
+class HouseholdOrReceipt(RootModel[Household | Receipt]):
+    """The stored settings of one household, or the receipt for an array."""
+
+
+@api.put("/households", responses={200: HouseholdOrReceipt} | documented(413))
 def set_household(body: Household) -> dict[str, object]:
-    """Store a household's limits; they apply from the next list on"""
+    """Store the limits of a household, or of an array of them; they apply from the next list on"""
     settings = body.model_dump_json(exclude={"user_id"}, exclude_unset=True)
     stored = change("SELECT reel.set_household(%s, %s)", body.user_id, settings)
     return {"user_id": body.user_id, **stored}
+
+
+ONE = {"$ref": "#/components/schemas/Household"}
+ONE_OR_MANY = {"oneOf": [ONE, {"type": "array", "maxItems": LARGEST_BATCH, "items": ONE}]}
+api.paths["/v1/households"].put.requestBody = RequestBody.model_validate(
+    {"required": True, "content": {"application/json": {"schema": ONE_OR_MANY}}}
+)
 
 
 class Withdrawal(StrictBody):

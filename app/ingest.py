@@ -1,4 +1,4 @@
-"""Batches of events, items, airings and channels. The database judges each record alone."""
+"""Batches of records. The database judges each one alone."""
 
 import json
 
@@ -35,7 +35,7 @@ class Receipt(BaseModel):
 @api.post("/events", responses={200: Receipt} | documented(413))
 def record_events() -> Response:
     """Record events; they count from the next list on"""
-    return _pass_on("record_json_events")
+    return pass_on("record_json_events")
 
 
 class ItemReceipt(Receipt):
@@ -45,7 +45,7 @@ class ItemReceipt(Receipt):
 @api.put("/items", responses={200: ItemReceipt} | documented(413))
 def upsert_items() -> Response:
     """Add items, or change the named fields of known ones"""
-    return _pass_on("upsert_json_items")
+    return pass_on("upsert_json_items")
 
 
 class GuideReceipt(Receipt):
@@ -58,13 +58,13 @@ class GuideReceipt(Receipt):
 @api.put("/guide", responses={200: GuideReceipt} | documented(413))
 def load_guide() -> Response:
     """Replace, on each channel, the span that these airings cover"""
-    return _pass_on("load_json_guide")
+    return pass_on("load_json_guide")
 
 
 @api.put("/channels", responses={200: Receipt} | documented(413))
 def upsert_channels() -> Response:
     """Add channels, or change the named fields of known ones"""
-    return _pass_on("upsert_json_channels")
+    return pass_on("upsert_json_channels")
 
 
 for path, method, record in (
@@ -79,7 +79,7 @@ for path, method, record in (
     )
 
 
-def _pass_on(function: str) -> Response:
+def pass_on(function: str) -> Response:
     records = read_json()
     if not isinstance(records, list):
         raise BadRequest("The body must be a JSON array. Put a single record in [ ] too.")

@@ -10,12 +10,13 @@ from bench.next_view import next_view
 from bench.realtime import million, throughput
 from bench.replay import replay
 from bench.reports import reports
+from bench.sources import sources
 from bench.suite import compare
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
     compare, next_view, throughput, million, replay, guide, screens, heartbeats, filters, reports,
-    citus, drill,
+    sources, citus, drill,
 ):  # fmt: skip
     cli.command()(command)
 cli()

@@ -12,6 +12,7 @@ MOVIELENS_NAMES = {"movieid": "item_id", "timestamp": "at"}
 NEEDED = {
     Kind.EVENTS: [["user_id"], ["item_id", "channel_id"]],
     Kind.ITEMS: [["item_id"]],
+    Kind.HOUSEHOLDS: [["user_id"], ["max_age", "packages", "shared"]],
     Kind.GUIDE: [["channel_id"], ["starts_at"]],
 }
 

@@ -172,8 +172,12 @@ def _load_guide(
 
 
 def _name_channels(connection: Connection, channels: list[Fields]) -> None:
-    named = fetch_value(connection, "SELECT jsonb_object_agg(channel_id, name) FROM reel.channels")
-    unnamed = [channel for channel in channels if not (named or {}).get(channel["channel_id"])]
+    settled = fetch_value(
+        connection,
+        """SELECT ARRAY(SELECT channel_id FROM reel_core.channels
+               WHERE name IS NOT NULL OR removed_at IS NOT NULL)""",
+    )
+    unnamed = [channel for channel in channels if channel["channel_id"] not in settled]
     connection.execute("SELECT reel.upsert_channels(%s)", [Jsonb(unnamed)])
 
 

@@ -6,6 +6,7 @@ from enum import StrEnum
 class Kind(StrEnum):
     EVENTS = "events"
     ITEMS = "items"
+    HOUSEHOLDS = "households"
     GUIDE = "guide"
 
 

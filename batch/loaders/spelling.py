@@ -14,7 +14,9 @@ from pgreel.batch.loaders.options import DateOrder, DecimalMark, LoadOptions
 from pgreel.batch.loaders.records import Fields
 
 SECONDS_IN_UNIT = {"seconds": 1, "position": 1, "minutes": 60, "runtime_minutes": 60}
-NUMBER_FIELDS = frozenset([*SECONDS_IN_UNIT, "rating", "year", "season", "episode", "part"])
+NUMBER_FIELDS = frozenset(
+    [*SECONDS_IN_UNIT, "rating", "year", "season", "episode", "part", "max_age"]
+)
 PAST_FIELDS = frozenset(["at", "ended_at"])
 TIME_FIELDS = PAST_FIELDS | {"available_from", "available_until", "starts_at", "ends_at"}
 # A user or a title may be called NA, but to share it as one of these would tie records together.

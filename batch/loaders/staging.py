@@ -15,11 +15,7 @@ from pgreel.database import Connection, fetch_rows, fetch_value
 Progress: TypeAlias = Callable[[str, float, float], None]  # stage, done, total
 
 LONGEST_EVENT = 4096
-FIELDS = {
-    Kind.EVENTS: "SELECT reel_core.event_fields()",
-    Kind.ITEMS: "SELECT ARRAY(SELECT jsonb_object_keys(reel_core.item_fields()) ORDER BY 1)",
-    Kind.GUIDE: "SELECT ARRAY(SELECT jsonb_object_keys(reel_core.airing_fields()) ORDER BY 1)",
-}
+FIELDS = "SELECT fields FROM reel_core.record_kinds() WHERE records = %s"
 OPERATOR = """SELECT reel_core.setting('language') AS language,
                   reel_core.zone_names(coalesce(%s, reel_core.setting('timezone'))) AS zone_names"""
 
@@ -28,7 +24,7 @@ def stage(
     connection: Connection, path: Path, options: LoadOptions, progress: Progress
 ) -> tuple[int, Source]:
     """Returns the number of records, and the source, read to its end."""
-    known_fields = fetch_value(connection, FIELDS[options.kind])
+    known_fields = fetch_value(connection, FIELDS, options.kind.value)
     operator = Operator(**fetch_rows(connection, OPERATOR, options.timezone)[0])
     connection.execute("SELECT reel_core.open_stage(%s)", [options.kind.value])
     size, count = path.stat().st_size, 0

@@ -1,5 +1,6 @@
 -- pgreel's locks. All end with the transaction. Take them in this order:
 --   refresh, evaluation  one step of one run at a time, in each of these two lanes
+--   an attached table's own, which is in jobs/attach/attach.sql
 --   deletion   one of undoing, trimming and following an attached table's deletes at a time
 --   events     writers share it; dropping items or moving the retention holds it alone, briefly
 --   catalogue  one writer of item fields at a time

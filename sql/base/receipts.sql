@@ -4,7 +4,7 @@ CREATE OR REPLACE FUNCTION reel_core.issue_receipt(
 ) RETURNS reel.receipt LANGUAGE sql AS $$
     INSERT INTO reel_core.refusals (load_id, kind, line, cause, record, user_ids)
     SELECT this_load, record_kind, r.line, r.cause, r.record,
-        CASE record_kind WHEN 'event' THEN reel_core.user_ids_in(r.record) END
+        CASE WHEN record_kind IN ('event', 'household') THEN reel_core.user_ids_in(r.record) END
     FROM unnest(refused) r;
 
     SELECT stored, received - stored - count(*), count(*), coalesce(

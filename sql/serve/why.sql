@@ -6,7 +6,9 @@ CREATE OR REPLACE FUNCTION reel_core.objections_in_words(
         CASE WHEN t.title_key <> t.item_key
             THEN format('its series_id leads round in a circle, or through more than %s levels',
                 reel_core.deepest_level())
+            WHEN item.removed OR t.removed THEN 'its row has left an attached table'
             WHEN o.is_withdrawn THEN 'it is withdrawn' END,
+        CASE WHEN o.lacking_packages = '[]' THEN 'its channel has left an attached table' END,
         CASE WHEN reel_core.is_disliked(rating) THEN 'the user dislikes it'
             WHEN rating IS NOT NULL AND NOT is_live THEN 'the user has watched or rated it'
             WHEN t.item_key = ANY (gate.hidden) THEN 'the context excludes it' END,

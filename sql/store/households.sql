@@ -54,3 +54,43 @@ BEGIN
     ON CONFLICT (user_id, title_key) DO UPDATE SET at = greatest(d.at, excluded.at);
 END
 $$;
+
+-- Writes the named settings of each user in a JSON object, and counts those who have changed.
+CREATE OR REPLACE FUNCTION reel_core.patch_households(patches jsonb, OUT changed bigint)
+LANGUAGE plpgsql AS $$
+DECLARE
+    named text[];
+    households reel_core.households[];
+    written bigint;
+BEGIN
+    changed := 0;
+    FOR named, households IN
+        SELECT ARRAY(SELECT jsonb_object_keys(value) ORDER BY 1), array_agg(jsonb_populate_record(
+            (key, (SELECT max_age FROM reel_core.forgotten_users
+                   WHERE user_hash = reel_core.user_hash(key)), NULL, NULL)::reel_core.households,
+            value) ORDER BY key)
+        FROM jsonb_each(patches) GROUP BY 1 ORDER BY 1
+    LOOP
+        EXECUTE (
+            SELECT format('INSERT INTO reel_core.households AS h SELECT * FROM unnest($1)
+                    ON CONFLICT (user_id) DO UPDATE SET %s WHERE %s',
+                string_agg(format('%1$I = excluded.%1$I', name), ', '),
+                string_agg(format('h.%1$I IS DISTINCT FROM excluded.%1$I', name), ' OR '))
+            FROM unnest(named) name)
+        USING households;
+        GET DIAGNOSTICS written = ROW_COUNT;
+        changed := changed + written;
+    END LOOP;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION reel_core.clear_households(users text[], settings text[]) RETURNS void
+LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
+BEGIN
+    UPDATE reel_core.households
+    SET max_age = CASE WHEN 'max_age' <> ALL (settings) THEN max_age END,
+        packages = CASE WHEN 'packages' <> ALL (settings) THEN packages END,
+        shared = CASE WHEN 'shared' <> ALL (settings) THEN shared END
+    WHERE user_id = ANY (users);
+END
+$$;

@@ -11,7 +11,7 @@ from pgreel.database import Connection, Target, fetch_rows, fetch_value, open_co
 from pgreel.errors import PgreelError
 from pgreel.routines import routines_digest
 
-SCHEMA_REVISION = "0006"
+SCHEMA_REVISION = "0007"
 PACKAGE_VERSION = version("pgreel")
 
 

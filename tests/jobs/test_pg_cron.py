@@ -4,7 +4,8 @@ from contextlib import ExitStack
 import psycopg
 import pytest
 from psycopg.conninfo import make_conninfo
-from support.components import missing
+from support.components import CHECKOUT, missing
+from support.pages import blocks, statements
 from support.reel import Reel, pgreel, views, wait_for
 from support.servers import own_server
 
@@ -52,8 +53,8 @@ def test_jobs_publish_a_model_here_and_elsewhere_and_every_failure_shows(install
     home, away, hosted = installed("postgres"), installed("tv"), installed("hosted", "ordinary")
     deaf = installed("deaf")
     home.execute("CREATE EXTENSION pg_cron; SELECT cron.schedule('own', '0 0 1 1 *', 'SELECT')")
-    home.execute("""CREATE TABLE gone (u text, i text);
-        SELECT reel.attach('gone', '{"user_id": "u", "item_id": "i"}'); DROP TABLE gone""")
+    home.record(*views({"1": "a"}))
+    home.execute("ALTER TABLE reel_core.charts ADD CONSTRAINT broken CHECK (false)")
     hosted.execute(DAWDLE)
     home.execute("ALTER ROLE ordinary SET statement_timeout = '1s'")
     soon = home.value("SELECT (now() AT TIME ZONE 'UTC' + interval '65 seconds')::time")
@@ -75,7 +76,7 @@ def test_jobs_publish_a_model_here_and_elsewhere_and_every_failure_shows(install
         assert database.recommend("2")[0]["source"] == "item_knn"
         assert database.health("schedule")["status"] == "ok"
         assert database.health("last error")["status"] == "ok"
-    assert "is gone" in home.health("last error")["detail"]
+    assert "broken" in home.health("last error")["detail"]
     assert pgreel("status", "--db", home.url, check=False).returncode == 1
     assert deaf.health("schedule")["detail"].endswith("no job has run yet")
     assert deaf.health("schedule")["status"] == "warning"
@@ -96,6 +97,26 @@ def test_jobs_publish_a_model_here_and_elsewhere_and_every_failure_shows(install
     home.execute(hosted.notices[-1].split("\n", 1)[1])
     pgreel("uninstall", "--yes", "--db", home.url)
     assert home.value("SELECT array_agg(jobname::text) FROM cron.job") == ["own"]
+
+
+def test_the_tutorial_ends_in_a_home_screen_that_pg_cron_keeps_live(installed):
+    reel = installed("postgres", "dba")
+    with Reel(make_conninfo(reel.url, user="postgres")) as admin:
+        admin.execute("CREATE EXTENSION pg_cron; GRANT USAGE ON SCHEMA cron TO dba")
+    schema, steps = map(statements, blocks(CHECKOUT / "docs/own-tables.md", "sql")[:2])
+    assert len(steps) <= 10 and reel.value("SHOW is_superuser") == "off"
+    screen = [reel.execute(statement) for statement in schema + steps][-1].fetchall()
+    assert {("Ronin", "Because you watched Heat"), ("News", "From the guide")} <= {
+        row[1:] for row in screen
+    }
+
+    reel.execute("""
+        INSERT INTO sessions (subscriber_id, title_id, watched) VALUES (2, 3, '20 min');
+        DELETE FROM titles WHERE id = 2; UPDATE subscribers SET max_age = 12 WHERE id = 1""")
+    wait_for(lambda: reel.count("reel.continue_watching('2') WHERE title = 'Up'"))
+    assert reel.count("reel.home('2') WHERE title = 'Ronin'") == 0
+    assert reel.value("SELECT max_age FROM reel.households WHERE user_id = '1'") == 12
+    assert reel.count("reel.health WHERE name ^@ 'attached' AND status = 'ok'") == 4
 
 
 def test_health_gives_pg_crons_own_word_where_jobs_cannot_connect(installed):

@@ -114,7 +114,7 @@ def test_plpgsql_check_finds_no_fault(superuser, fast_path):
     # The temporary tables that routines make for each other.
     reel.execute("""
         SELECT reel_core.open_stage('events');
-        CREATE TEMP TABLE reel_parsed OF reel_core.parsed_event;
+        CREATE TEMP TABLE reel_changes (batch bigint, LIKE reel_core.source_change);
         CREATE TEMP TABLE reel_released (LIKE reel_core.event_claims);
         CREATE TEMP TABLE reel_given OF reel_core.parsed_airing;
         SELECT reel_core.mend_airings(), reel_core.identify_programmes();

@@ -9,7 +9,7 @@ from psycopg.conninfo import make_conninfo
 from support.components import CHECKOUT
 from support.guide import airing, load, stay
 from support.realtime import watch
-from support.reel import Reel, event, ids, pgreel, views
+from support.reel import EVENING, Reel, event, ids, pgreel, views
 
 from pgreel.install import install
 from pgreel.installation import SCHEMA_REVISION
@@ -203,3 +203,22 @@ def test_uninstall_takes_all_of_pgreel_and_nothing_else(reel, fast_path):
     pgreel("uninstall", "--yes", "--db", reel.url)
     assert reel.count("pg_namespace WHERE nspname ~ '^reel'") == reel.count("kept") == 0
     install(reel.url)
+
+
+def test_a_table_that_was_attached_before_is_followed_after_an_upgrade(empty_url, tmp_path):
+    install_earlier(EARLIER["0002"], empty_url, tmp_path)
+    with Reel(empty_url) as reel:
+        if reel.count("pg_extension WHERE extname = 'citus'"):
+            reel.execute("CALL reel.distribute(4)")
+        reel.record(event("1", "sent"))
+        reel.execute(f"""
+            CREATE TABLE seen (u text, i text, t timestamptz, rating text DEFAULT 'not mapped');
+            INSERT INTO seen SELECT '1', unnest('{{sent, kept, deleted}}'::text[]), '{EVENING}';
+            SELECT reel.attach('seen', '{{"user_id": "u", "item_id": "i", "at": "t"}}');
+            DELETE FROM seen WHERE i <> 'kept';
+            INSERT INTO seen VALUES ('1', 'new', now()), ('2', 'new', now())""")
+        install(empty_url)
+        reel.refresh()
+        assert set(reel.ratings()) == {("1", "sent"), ("1", "kept"), ("1", "new"), ("2", "new")}
+        assert reel.value("SELECT reel.detach('seen')") == 3
+        reel.execute("DROP TABLE seen")

@@ -74,6 +74,10 @@ BEGIN
     ELSIF shape = 'object' THEN
         value := given;
         demand := CASE WHEN jsonb_typeof(given) <> 'object' THEN 'a JSON object' END;
+    ELSIF shape = 'boolean' THEN
+        value := to_jsonb(CASE WHEN lower(plain) IN ('true', 't', 'yes', 'y', '1') THEN true
+            WHEN lower(plain) IN ('false', 'f', 'no', 'n', '0') THEN false END);
+        demand := CASE WHEN value IS NULL THEN 'true or false' END;
     ELSIF shape = 'list' AND jsonb_typeof(given) = 'array' THEN
         value := reel_core.tidy_list(ARRAY(SELECT jsonb_array_elements_text(given)));
         IF given @? 'strict $[*] ? (@.type() != "string" && @.type() != "number")' THEN

@@ -1,5 +1,6 @@
 CREATE OR REPLACE VIEW reel.channels AS
-SELECT channel_id, name, packages, min_age, simulcast_of FROM reel_core.channels;
+SELECT channel_id, name, packages, min_age, simulcast_of FROM reel_core.channels
+WHERE removed_at IS NULL;
 
 COMMENT ON VIEW reel.channels IS 'Every channel; see reel.upsert_channels';
 COMMENT ON COLUMN reel.channels.channel_id IS 'As in the guide and in live events';

@@ -1,7 +1,9 @@
 -- Replaces, on each channel, the span that the staged guide covers. It is one transaction, and
--- works through temporary tables, so its memory does not grow with the guide.
-CREATE OR REPLACE FUNCTION reel_core.store_guide(zone text, this_load integer)
-RETURNS reel.guide_receipt
+-- works through temporary tables, so its memory does not grow with the guide. See swap_airings for
+-- `given_up`.
+CREATE OR REPLACE FUNCTION reel_core.store_guide(
+    zone text, this_load integer, given_up reel_core.channel_span[] DEFAULT '{}'
+) RETURNS reel.guide_receipt
 LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan SET jit = off SET work_mem = '16MB'
 SET client_min_messages = warning AS $$
 DECLARE
@@ -18,7 +20,8 @@ BEGIN
     PERFORM reel_core.lock('catalogue');
     PERFORM reel_core.identify_programmes();
     PERFORM reel_core.store_programmes();
-    SELECT * INTO receipt.stored, receipt.unchanged, receipt.removed FROM reel_core.swap_airings();
+    SELECT * INTO receipt.stored, receipt.unchanged, receipt.removed
+    FROM reel_core.swap_airings(given_up);
     PERFORM reel_core.announce('airings', NULL::integer[]);
 
     SELECT coalesce(jsonb_agg(first_ones), '[]') INTO receipt.refusals
@@ -36,7 +39,7 @@ BEGIN
     UPDATE reel_core.loads
     SET stored = receipt.stored, unchanged = receipt.unchanged, refused = receipt.refused,
         finished_at = clock_timestamp()
-    WHERE load_id = this_load;
+    WHERE load_id = this_load AND kind = 'guide';
     DROP TABLE pg_temp.reel_staged, pg_temp.reel_given, pg_temp.reel_airings,
         pg_temp.reel_programmes, pg_temp.reel_described;
     RETURN receipt;

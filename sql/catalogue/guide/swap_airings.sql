@@ -1,8 +1,21 @@
--- Writes only the difference, and notes where it may lie under live viewing.
+-- Writes only the difference, and notes where it may lie under live viewing. The airings that start
+-- in a `given_up` span go even where nothing replaces them, unless they have aired and are part of
+-- someone's history, or their channel's records are all refused.
 CREATE OR REPLACE FUNCTION reel_core.swap_airings(
-    OUT stored bigint, OUT unchanged bigint, OUT removed bigint
-) LANGUAGE plpgsql AS $$
+    given_up reel_core.channel_span[], OUT stored bigint, OUT unchanged bigint, OUT removed bigint
+) LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
+DECLARE
+    unwanted constant reel_core.airings[] := ARRAY(
+        SELECT a FROM unnest(given_up) g JOIN reel_core.airings a USING (channel_id)
+        WHERE starts_at BETWEEN lower(span) AND upper(span) AND channel_id NOT IN (
+            SELECT channel_id FROM pg_temp.reel_given WHERE channel_id IS NOT NULL
+            GROUP BY channel_id HAVING count(cause) = count(*)));
+    watched integer[] :=
+        ARRAY(SELECT DISTINCT item_key FROM unnest(unwanted) WHERE starts_at < now());
 BEGIN
+    IF watched <> '{}' THEN
+        watched := ARRAY(SELECT reel_core.watched_among(watched));
+    END IF;
     CREATE TEMP TABLE reel_swaps AS
     WITH spans AS (
         -- A gap of more than a day is not covered, so one mistyped date wipes nothing.
@@ -10,8 +23,14 @@ BEGIN
         FROM (SELECT channel_id,
                   unnest(range_agg(tstzrange(starts_at, ends_at + interval '24 hours'))) AS span
               FROM pg_temp.reel_programmes GROUP BY channel_id) padded
+    ), dropped AS MATERIALIZED (
+        SELECT * FROM unnest(unwanted)
+        WHERE starts_at >= now() OR item_key NOT IN (SELECT unnest(watched))
     ), held AS MATERIALIZED (
         SELECT a.*, since FROM spans s, reel_core.airings_between(s.channel_id, since, until) a
+        WHERE ((a.channel_id, starts_at) IN (SELECT channel_id, starts_at FROM dropped)) IS NOT TRUE
+        UNION ALL
+        SELECT *, starts_at FROM dropped
     ), versions AS (
         SELECT -1 AS sign, starts_at, ends_at, show_hash, item_key, min_age, channel_id,
             identified_by, subtitle, age_labels, starts_at < since AS is_cut

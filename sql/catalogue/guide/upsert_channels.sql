@@ -1,8 +1,13 @@
-CREATE OR REPLACE FUNCTION reel_core.upsert_json_channels(channels jsonb, faults jsonb)
-RETURNS reel.receipt LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+-- Each field of a channel, and the shape of its value.
+CREATE OR REPLACE FUNCTION reel_core.channel_fields() RETURNS jsonb
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT '{"channel_id": "id", "name": "text", "packages": "list", "min_age": "integer",
+        "simulcast_of": "id"}'::jsonb
+$$;
+
+CREATE OR REPLACE FUNCTION reel_core.store_channels(records reel_core.raw_item[], this_load integer)
+RETURNS reel.receipt LANGUAGE plpgsql AS $$
 DECLARE
-    shapes constant jsonb := '{"channel_id": "id", "name": "text", "packages": "list",
-        "min_age": "integer", "simulcast_of": "id"}'::jsonb;
     given record;
     refused reel_core.refusal[] := ARRAY[]::reel_core.refusal[];
     stored bigint := 0;
@@ -12,8 +17,7 @@ BEGIN
         SELECT raw.line, raw.record, fields,
             coalesce(p.fault, CASE WHEN fields ->> 'channel_id' IS NULL
                 THEN 'channel_id is missing' END) AS cause
-        FROM unnest(reel_core.raw_records(channels, faults, 'channels')) raw,
-            reel_core.parse_record(raw, shapes, NULL) p
+        FROM unnest(records) raw, reel_core.parse_record(raw, reel_core.channel_fields(), NULL) p
         ORDER BY raw.line
     LOOP
         IF given.cause IS NOT NULL THEN
@@ -23,15 +27,20 @@ BEGIN
         INSERT INTO reel_core.channels AS c
         SELECT * FROM jsonb_populate_record(
             (SELECT c FROM reel_core.channels c WHERE channel_id = given.fields ->> 'channel_id'),
-            given.fields)
+            given.fields || '{"removed_at": null}')
         ON CONFLICT (channel_id) DO UPDATE
         SET name = excluded.name, packages = excluded.packages, min_age = excluded.min_age,
-            simulcast_of = excluded.simulcast_of
+            simulcast_of = excluded.simulcast_of, removed_at = NULL
         WHERE c IS DISTINCT FROM excluded;
         stored := stored + FOUND::integer;
     END LOOP;
-    RETURN reel_core.issue_receipt(0, 'channel', jsonb_array_length(channels), stored, refused);
+    RETURN reel_core.issue_receipt(this_load, 'channel', cardinality(records), stored, refused);
 END
+$$;
+
+CREATE OR REPLACE FUNCTION reel_core.upsert_json_channels(channels jsonb, faults jsonb)
+RETURNS reel.receipt LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+    SELECT reel_core.store_channels(reel_core.raw_records(channels, faults, 'channels'), 0)
 $$;
 
 CREATE OR REPLACE FUNCTION reel.upsert_channels(channels jsonb) RETURNS reel.receipt

@@ -1,10 +1,10 @@
--- Remembers what undoing a load of items would restore. A direct call (load 0) is final, so no
--- earlier load may restore the fields that it names.
+-- Remembers what undoing a load of items would restore. A direct call (load 0) or an attached table
+-- is final, so no earlier load may restore the fields that it names.
 CREATE OR REPLACE FUNCTION reel_core.note_item_edits(
     patches reel_core.item_patch[], old_values reel_core.item_patch[], this_load integer
 ) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
-    IF this_load = 0 THEN
+    IF this_load = 0 OR EXISTS (SELECT FROM reel_core.sources WHERE load_id = this_load) THEN
         UPDATE reel_core.item_edits edit SET replaced = edit.replaced - sent.named
         FROM (SELECT item_key, ARRAY(SELECT jsonb_object_keys(fields)) AS named
               FROM unnest(patches)) sent

@@ -32,5 +32,5 @@ COMMENT ON COLUMN reel.items.available_from IS 'The first instant at which it is
 COMMENT ON COLUMN reel.items.available_until IS 'The first instant at which it no longer is';
 COMMENT ON COLUMN reel.items.attributes IS 'The operator''s own data, kept as sent';
 COMMENT ON COLUMN reel.items.catalogued IS
-    'False if only events, episodes or the guide have named it';
+    'False if only events, episodes or the guide have named it, or it has left an attached table';
 COMMENT ON COLUMN reel.items.withdrawn_at IS 'Set by reel.withdraw_item';

@@ -40,11 +40,12 @@ RETURNS SETOF reel_core.item_patch LANGUAGE sql AS $$
         SET guide_only = i.guide_only AND NOT c.catalogued,
             (catalogued, parent_key, kind, title, synopsis, language, genres, actors, directors,
                 producers, languages, packages, studio, country, year, runtime_minutes, season,
-                episode, catalog, min_age, age_labels, available_from, available_until, attributes)
+                episode, catalog, min_age, age_labels, available_from, available_until, attributes,
+                removed)
             = (c.catalogued, c.parent_key, c.kind, c.title, c.synopsis, c.language, c.genres,
                 c.actors, c.directors, c.producers, c.languages, c.packages, c.studio, c.country,
                 c.year, c.runtime_minutes, c.season, c.episode, c.catalog, c.min_age,
-                c.age_labels, c.available_from, c.available_until, c.attributes)
+                c.age_labels, c.available_from, c.available_until, c.attributes, c.removed)
         FROM changed c WHERE c.item_key = i.item_key
     ), queued AS (
         INSERT INTO reel_core.stale_items (item_key, old_title_key)

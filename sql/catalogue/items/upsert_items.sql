@@ -31,7 +31,8 @@ BEGIN
 
     -- Where a batch names an item twice, the later line wins, field by field.
     WITH keyed AS (
-        SELECT item.item_key, b.line, b.fields - 'series_id' || '{"catalogued": true}' || CASE
+        SELECT item.item_key, b.line, b.fields - 'series_id'
+            || '{"catalogued": true, "removed": false}' || CASE
             WHEN b.fields ? 'series_id'
             THEN jsonb_build_object('parent_key', nullif(series.item_key, item.item_key))
             ELSE '{}' END AS fields

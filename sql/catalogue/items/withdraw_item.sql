@@ -27,3 +27,19 @@ BEGIN
 END
 $$;
 COMMENT ON FUNCTION reel.restore_item IS 'Take back reel.withdraw_item.';
+
+-- Takes items out of the catalogue until they are sent again. Their fields stay, and so do the
+-- ratings that depend on those.
+CREATE OR REPLACE FUNCTION reel_core.remove_items(ids text[]) RETURNS void
+LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
+DECLARE
+    patches reel_core.item_patch[];
+BEGIN
+    PERFORM reel_core.lock('catalogue');
+    patches := ARRAY(
+        SELECT (item_key, '{"catalogued": false, "removed": true}')::reel_core.item_patch
+        FROM reel_core.items WHERE item_id = ANY (ids));
+    PERFORM reel_core.note_item_edits(
+        patches, ARRAY(SELECT old FROM reel_core.patch_items(patches) old), 0);
+END
+$$;

@@ -13,7 +13,7 @@ RETURNS TABLE (age integer, packages jsonb, tags text[]) LANGUAGE sql STABLE AS 
 $$;
 
 -- A simulcast that names no age or packages has those of the channel that it repeats, which may be
--- a simulcast too.
+-- a simulcast too. No package opens a channel that has been removed.
 CREATE OR REPLACE FUNCTION reel_core.channel_terms(id text, OUT age integer, OUT list text[])
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
@@ -21,7 +21,8 @@ DECLARE
 BEGIN
     WHILE id IS NOT NULL AND id <> ALL (seen) LOOP
         seen := seen || id;
-        SELECT coalesce(age, min_age), coalesce(list, packages), simulcast_of INTO age, list, id
+        SELECT coalesce(age, min_age), CASE WHEN removed_at IS NOT NULL AND cardinality(seen) = 1
+            THEN '{}' ELSE coalesce(list, packages) END, simulcast_of INTO age, list, id
         FROM reel_core.channels WHERE channel_id = id
         UNION ALL SELECT age, list, NULL;
     END LOOP;

@@ -11,7 +11,7 @@ RETURNS TABLE (
                 max(item_key) FILTER (WHERE depth = 1)),
             max(min_age), max(greatest(min_age, guide_age)),
             jsonb_agg(packages) FILTER (WHERE packages IS NOT NULL),
-            count(withdrawn_at) > 0 OR bool_and(parent_key IS NOT NULL),
+            count(withdrawn_at) > 0 OR bool_or(removed) OR bool_and(parent_key IS NOT NULL),
             -- A programme is on demand only in a catch-up window: its own, or its series'.
             CASE WHEN bool_or(kind = 'programme' AND parent_key IS NULL AND NOT has_window)
                 OR (bool_or(kind = 'programme' AND catalogued) AND NOT bool_or(has_window))

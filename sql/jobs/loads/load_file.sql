@@ -61,17 +61,19 @@ CREATE OR REPLACE FUNCTION reel_core.continue_load(this_load integer) RETURNS bi
 LANGUAGE plpgsql SET jit = off SET work_mem = '64MB' AS $$
 DECLARE
     load reel_core.loads;
+    records reel_core.raw_item[];
     receipt reel.receipt;
 BEGIN
     SELECT * INTO STRICT load FROM reel_core.loads WHERE load_id = this_load;
-    IF load.kind = 'items' THEN
-        receipt := reel_core.store_items(
-            ARRAY(SELECT r
-                FROM reel_core.fetch_rows('reel_stage', 1000, NULL::reel_core.raw_item) r),
-            load.options ->> 'timezone', this_load);
-    ELSE
+    IF load.kind = 'events' THEN
         receipt := reel_core.store_events(
             reel_core.parse_next_events('reel_stage', load.options), this_load);
+    ELSE
+        records := ARRAY(
+            SELECT r FROM reel_core.fetch_rows('reel_stage', 1000, NULL::reel_core.raw_item) r);
+        receipt := CASE load.kind WHEN 'households'
+            THEN reel_core.store_households(records, this_load)
+            ELSE reel_core.store_items(records, load.options ->> 'timezone', this_load) END;
     END IF;
 
     IF reel_core.count_for_load(this_load, receipt) = 0 THEN

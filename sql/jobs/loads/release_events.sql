@@ -11,48 +11,46 @@ BEGIN
 END
 $$;
 
--- Gives up this load's hold on these users' events in reel_released. One that another source has
--- also sent passes to that source; the rest are deleted and counted.
+-- Gives up this load's hold on some events: these `keys`, or without them, those in reel_released.
+-- One that another source has also sent passes to that source; the rest are deleted and counted.
 CREATE OR REPLACE FUNCTION reel_core.release_events(
-    this_load integer, after_user text, last_user text
-) RETURNS bigint
-LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan SET work_mem = '64MB' AS $$
+    this_load integer, keys reel_core.event_key[], patience interval
+) RETURNS bigint LANGUAGE plpgsql SET work_mem = '64MB' AS $$
 DECLARE
-    users constant text[] := ARRAY(
-        SELECT DISTINCT user_id FROM pg_temp.reel_released
-        WHERE user_id > after_user AND user_id <= last_user);
+    released constant text := 'WITH released AS ' || CASE WHEN keys IS NULL
+        THEN '(TABLE pg_temp.reel_released) ' ELSE 'MATERIALIZED (SELECT * FROM unnest($2)) ' END;
+    users text[];
     removed bigint;
 BEGIN
-    IF users = '{}' THEN
+    EXECUTE released || 'SELECT array_agg(DISTINCT user_id) FROM released'
+    INTO users USING this_load, keys;
+    IF users IS NULL THEN
         RETURN 0;
     END IF;
     PERFORM reel_core.lock('deletion');
-    PERFORM reel_core.lock_users_alone(users, '10 minutes');
-    DELETE FROM reel_core.event_claims c USING pg_temp.reel_released r
-    WHERE (c.user_id, c.item_key, c.digest, c.load_id)
-            = (r.user_id, r.item_key, r.digest, this_load)
-        AND r.user_id > after_user AND r.user_id <= last_user;
+    PERFORM reel_core.lock_users_alone(users, patience);
+    EXECUTE released || $sql$
+    DELETE FROM reel_core.event_claims c USING released r
+    WHERE (c.user_id, c.item_key, c.digest, c.load_id) = (r.user_id, r.item_key, r.digest, $1)$sql$
+    USING this_load, keys;
 
-    WITH heirs AS (
+    EXECUTE released || $sql$, heirs AS (
         SELECT user_id, item_key, digest, min(c.load_id) AS load_id
-        FROM pg_temp.reel_released JOIN reel_core.event_claims c USING (user_id, item_key, digest)
-        WHERE user_id > after_user AND user_id <= last_user
+        FROM released JOIN reel_core.event_claims c USING (user_id, item_key, digest)
         GROUP BY user_id, item_key, digest
     ), handed AS (
         UPDATE reel_core.events e SET load_id = h.load_id FROM heirs h
-        WHERE (e.user_id, e.item_key, e.digest, e.load_id)
-            = (h.user_id, h.item_key, h.digest, this_load)
+        WHERE (e.user_id, e.item_key, e.digest, e.load_id) = (h.user_id, h.item_key, h.digest, $1)
         RETURNING h.*
     )
     DELETE FROM reel_core.event_claims c USING handed h
     WHERE (c.user_id, c.item_key, c.digest, c.load_id)
-        = (h.user_id, h.item_key, h.digest, h.load_id);
+        = (h.user_id, h.item_key, h.digest, h.load_id)$sql$
+    USING this_load, keys;
 
-    WITH gone AS (
-        DELETE FROM reel_core.events e USING pg_temp.reel_released r
-        WHERE (e.user_id, e.item_key, e.digest, e.load_id)
-            = (r.user_id, r.item_key, r.digest, this_load)
-            AND r.user_id > after_user AND r.user_id <= last_user
+    EXECUTE released || $sql$, gone AS (
+        DELETE FROM reel_core.events e USING released r
+        WHERE (e.user_id, e.item_key, e.digest, e.load_id) = (r.user_id, r.item_key, r.digest, $1)
         RETURNING e.user_id, e.item_key, e.type, e.at, e.seconds
     ), deleted AS (
         SELECT user_id, item_key, reel_core.reach(type, at, seconds) FROM gone
@@ -68,7 +66,8 @@ BEGIN
             LATERAL (VALUES (i.item_key), (i.title_key)) AS affected (key)
         GROUP BY user_id
     )
-    SELECT count(*) INTO removed FROM deleted;
+    SELECT count(*) FROM deleted$sql$
+    INTO removed USING this_load, keys;
     RETURN removed;
 END
 $$;

@@ -95,6 +95,11 @@ BEGIN
                     (fields ->> 'min_age')::integer))
             FROM unnest(items[:3]));
         warnings := reel_core.doubts_on_items(items);
+    ELSIF kind = 'households' THEN
+        understood := ARRAY(
+            SELECT fields || jsonb_build_object('line', line, 'user_id', user_id)
+            FROM reel_core.parse_households(records) WHERE cause IS NULL LIMIT 3);
+        warnings := '{}';
     ELSIF kind = 'guide' THEN
         understood := ARRAY(
             SELECT to_jsonb(a) || jsonb_build_object('min_age', reel_core.age_of_labels(age_labels))

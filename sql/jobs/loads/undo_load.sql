@@ -1,9 +1,13 @@
 CREATE OR REPLACE FUNCTION reel.undo_load(load_id integer) RETURNS bigint
-LANGUAGE plpgsql SET jit = off AS $$
+LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan SET jit = off AS $$
 DECLARE
+    attached text;
     undone reel_core.loads;
     taken_back bigint;
 BEGIN
+    PERFORM reel_core.lock_source(load_id, true);
+    DELETE FROM reel_core.sources s WHERE s.load_id = undo_load.load_id
+    RETURNING records INTO attached;
     UPDATE reel_core.loads l SET undone_at = now()
     WHERE l.load_id = undo_load.load_id AND l.undone_at IS NULL
     RETURNING l.* INTO undone;
@@ -18,14 +22,19 @@ BEGIN
         PERFORM reel_core.reject(
             'a guide cannot be undone, since it has replaced the one before it',
             'Load the earlier file again.');
+    ELSIF undone.kind = 'households' THEN
+        PERFORM reel_core.reject('households cannot be undone, since their old limits are not kept',
+            'Load the right ones.');
+    ELSIF attached <> 'events' THEN
+        taken_back := 0;
     ELSIF undone.kind = 'items' THEN
         taken_back := reel_core.revert_item_edits(load_id);
     ELSE
         PERFORM reel_core.list_events_to_release(load_id);
-        taken_back := reel_core.release_events(
-            load_id, '', (SELECT max(user_id) FROM pg_temp.reel_released));
+        taken_back := reel_core.release_events(load_id, NULL, '10 minutes');
         DROP TABLE pg_temp.reel_released;
     END IF;
+    DELETE FROM reel_core.source_rows r WHERE r.load_id = undo_load.load_id;
     DELETE FROM reel_core.refusals r WHERE r.load_id = undo_load.load_id;
     PERFORM reel_core.drop_unused_items();
     RETURN taken_back;

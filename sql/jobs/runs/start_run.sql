@@ -23,9 +23,8 @@ BEGIN
 
     INSERT INTO reel_core.runs (lane, request, with_worker, job_id)
     VALUES (lane, request, with_worker, job) RETURNING run_id INTO this_run;
-    PERFORM reel_core.add_step(this_run, 'read ' || source, 'sync_attached', load_id)
-    FROM (SELECT * FROM reel_core.loads WHERE kind = 'attached' AND undone_at IS NULL
-            AND lane = 'refresh' AND NOT is_remainder ORDER BY load_id) attached;
+    PERFORM reel_core.add_step(this_run, 'read ' || name, 'sync_attached', load_id)
+    FROM reel_core.sources_in_order() WHERE lane = 'refresh' AND NOT is_remainder;
     PERFORM reel_core.add_step(this_run, 'turn new events into ratings', 'tick_step', this_run);
     PERFORM reel_core.add_step(this_run, NULL, 'plan_' || lane, this_run);
     RETURN this_run;

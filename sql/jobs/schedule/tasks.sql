@@ -9,13 +9,18 @@ LANGUAGE sql AS $$
 $$;
 
 -- A thin loop that commits each batch of a task. A failure is recorded, committed, then raised.
-CREATE OR REPLACE PROCEDURE reel_core.run_task(name text, at timestamptz, runner text)
-LANGUAGE plpgsql AS $$
+-- A sync is only its `round` of the attached tables. A tick begins with one, and goes round again
+-- each quarter of a second.
+CREATE OR REPLACE PROCEDURE reel_core.run_task(
+    name text, at timestamptz, runner text, round reel_core.source_round DEFAULT NULL
+) LANGUAGE plpgsql AS $$
 DECLARE
     -- A tick of now that has waited for another is late; it does not ask for the past.
     may_rewind constant boolean := at <> now();
     progress reel_core.task_progress;
     reached reel_core.task_progress;
+    is_reading boolean;
+    next_round_at timestamptz := '-infinity'::timestamptz;
     timeout_at timestamptz;
     code text;
     message text;
@@ -39,10 +44,17 @@ BEGIN
         BEGIN
             PERFORM reel_core.lift_timeouts();
             PERFORM reel_core.note_task(runner) WHERE runner IS NOT NULL;  -- however long it takes
-            IF name = 'tick' THEN
+            IF name = 'tick' AND round.waiting[1] IS NULL AND clock_timestamp() > next_round_at THEN
+                round := reel_core.round_of_tick();
+            END IF;
+            is_reading := round.waiting[1] IS NOT NULL;
+            IF is_reading THEN
+                round := reel_core.round_step(round);
+                next_round_at := clock_timestamp() + interval '0.25 seconds';
+            ELSIF name = 'tick' THEN
                 PERFORM reel_core.set_clock(at, may_rewind) WHERE progress.after_user IS NULL;
                 reached.after_user := reel_core.tick_step(NULL, progress.after_user);
-            ELSE
+            ELSIF name = 'upkeep' THEN
                 reached := reel_core.upkeep_step(at, progress);
                 PERFORM reel_core.wait_out_timeout();
             END IF;
@@ -54,7 +66,7 @@ BEGIN
             code := NULL;
         ELSE
             progress := reached;
-            EXIT WHEN progress IS NULL OR code IS NOT NULL;
+            EXIT WHEN (progress IS NULL AND NOT is_reading) OR code IS NOT NULL;
         END IF;
     END LOOP;
     PERFORM reel_core.note_task(name);

@@ -1,9 +1,4 @@
 CREATE OR REPLACE VIEW reel_core.findings_on_data (name, status, detail, remedy) AS
-SELECT 'attached ' || source, CASE WHEN stored + unchanged = 0 THEN 'warning' ELSE 'ok' END,
-    format('%s events at its last reading', stored + unchanged), 'Fill the table, then refresh.'
-FROM reel_core.loads WHERE kind = 'attached' AND undone_at IS NULL
-
-UNION ALL
 SELECT 'backlog',
     -- Without clips, a nightly refresh is soon enough.
     CASE WHEN age > CASE WHEN has_clips THEN interval '5 minutes' ELSE interval '2 days' END
@@ -52,7 +47,7 @@ SELECT 'uncatalogued items',
     format('%s of %s are known only from events or episodes',
         count(*) FILTER (WHERE NOT catalogued), count(*)),
     'No list shows them. Load their records: SELECT * FROM reel.items WHERE NOT catalogued.'
-FROM reel_core.items WHERE withdrawn_at IS NULL AND NOT guide_only
+FROM reel_core.items WHERE withdrawn_at IS NULL AND NOT guide_only AND NOT removed
 
 UNION ALL
 SELECT 'guide', CASE WHEN min(hours) >= 24 THEN 'ok' ELSE 'warning' END,
@@ -62,7 +57,7 @@ SELECT 'guide', CASE WHEN min(hours) >= 24 THEN 'ok' ELSE 'warning' END,
 FROM (
     SELECT greatest(0, date_part('epoch', ends_at - now()) / 3600) AS hours,
         ends_at > max(ends_at) OVER () - interval '21 days' AS is_carried
-    FROM reel_core.channels c, LATERAL (
+    FROM reel.channels c, LATERAL (
         SELECT ends_at FROM reel_core.airings WHERE channel_id = c.channel_id
         ORDER BY starts_at DESC LIMIT 1) last_airing) per_channel
 WHERE is_carried HAVING count(*) > 0

@@ -1,8 +1,8 @@
 CREATE OR REPLACE VIEW reel.health AS
 SELECT name, status, detail, CASE WHEN status <> 'ok' THEN remedy END AS remedy
-FROM (TABLE reel_core.findings_on_models UNION ALL TABLE reel_core.findings_on_data
-      UNION ALL TABLE reel_core.findings_on_workers UNION ALL TABLE reel_core.findings_on_tasks
-) findings;
+FROM (TABLE reel_core.findings_on_models UNION ALL TABLE reel_core.findings_on_sources
+      UNION ALL TABLE reel_core.findings_on_data UNION ALL TABLE reel_core.findings_on_workers
+      UNION ALL TABLE reel_core.findings_on_tasks) findings;
 
 COMMENT ON VIEW reel.health IS 'One row for each thing that a DBA should watch';
 COMMENT ON COLUMN reel.health.name IS 'What was checked';

@@ -41,6 +41,9 @@ BEGIN
     PERFORM reel_core.announce_leaving(ARRAY[viewer]) WHERE holds_profiles;
     PERFORM reel_core.erase_rows(viewer, '{dated, derived}', until);
     DELETE FROM reel_core.refusals WHERE user_ids @> ARRAY[viewer COLLATE "C"];
+    DELETE FROM reel_core.source_rows
+    WHERE subject = viewer COLLATE "C" AND (at > until) IS NOT TRUE AND load_id = ANY (ARRAY(
+        SELECT load_id FROM reel_core.sources WHERE records IN ('events', 'households')));
     PERFORM reel_core.announce('lost_users',
         ARRAY(SELECT (viewer, unnest(array_append(keys, NULL)))::reel_core.user_item))
     WHERE holds_profiles;

@@ -19,6 +19,8 @@ def summarise(path: Path, kind: Kind, report: LoadReport) -> None:
         say(f"{path}: {report.stored:,} airings {counts}, {report.removed:,} old ones removed.")
         for verb, tally in ("Mended", report.mended), ("Skipped", report.skipped):
             say(f"{verb}: " + (", ".join(f"{n:,} ({why})" for why, n in tally.items()) or "none"))
+    elif kind is Kind.HOUSEHOLDS:
+        say(f"{path}: {report.stored:,} {kind} {counts}.")
     else:
         say(
             f"{path}: {report.stored:,} {kind} {counts}. "

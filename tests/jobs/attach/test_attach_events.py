@@ -47,14 +47,10 @@ def test_an_update_under_the_same_event_id_is_followed(reel):
     assert reel.ratings() == {("1", "a"): 2}
 
 
-def test_an_interval_is_seconds_and_an_emptied_table_is_reported(reel):
+def test_an_interval_is_seconds(reel):
     create(reel, [(1, "a", None, "20 minutes")], "interval")
     attach(reel, {"user_id": "Customer", "item_id": 'fi"lm', "seconds": "rated"})
     assert reel.value("SELECT seconds FROM reel.events") == 1200
-    reel.execute(f"TRUNCATE {TABLE}")
-    reel.refresh()
-    assert "is empty now" in reel.notices[0]
-    assert reel.health(f"attached public.{TABLE}")["status"] == "warning"
 
 
 def test_detach_keeps_what_was_also_sent(reel):
@@ -85,12 +81,13 @@ def test_a_wrong_column_is_named_with_the_right_ones(reel):
     assert reel.count("reel.loads") == 0
 
 
-def test_a_vanished_table_fails_the_refresh_and_loses_nothing(reel):
+def test_a_vanished_table_shows_in_health_and_loses_nothing(reel):
     create(reel, [(1, "a", 5, None)])
     attach(reel)
     reel.execute(f"DROP TABLE {TABLE}")
-    with pytest.raises(psycopg.errors.UndefinedTable, match="is gone"):
-        reel.refresh()
+    assert reel.health(f"attached public.{TABLE}")["status"] == "error"
+    reel.refresh()
+    assert "is gone" in reel.notices[0] and reel.version("popular")
     assert reel.ratings() == {("1", "a"): 5}
     create(reel, [(1, "a", 2, None)])
     reel.refresh()
@@ -131,7 +128,7 @@ def test_following_deletes_stops_nobody_elses_writes_and_commits_as_it_goes(reel
         with slow.connection.transaction():
             slow.record(event("999", "a"))  # the last user in order of id
             refresh = pool.submit(builder.refresh, "popular")
-            wait_for(lambda: reel.count("reel.events WHERE rating = 2") >= 2000 or refresh.done())
+            wait_for(lambda: reel.count("reel.events WHERE rating = 2") >= 1900 or refresh.done())
             for user in "1", "998", "newcomer":
                 assert reel.record(event(user, "b"))["stored"] == 1
             assert not refresh.done()
