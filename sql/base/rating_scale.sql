@@ -6,10 +6,10 @@ CREATE OR REPLACE FUNCTION reel_core.centred(rating float8) RETURNS float8
 LANGUAGE sql IMMUTABLE AS $$ SELECT rating - reel_core.neutral_rating() $$;
 
 CREATE OR REPLACE FUNCTION reel_core.least_liked() RETURNS float8
-LANGUAGE sql IMMUTABLE AS $$ SELECT 3::float8 $$;
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT 3::float8 $$;
 
 CREATE OR REPLACE FUNCTION reel_core.is_liked(rating float8) RETURNS boolean
-LANGUAGE sql IMMUTABLE AS $$ SELECT rating >= reel_core.least_liked() $$;
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT rating >= reel_core.least_liked() $$;
 
 CREATE OR REPLACE FUNCTION reel_core.is_disliked(rating float8) RETURNS boolean
 LANGUAGE sql IMMUTABLE AS $$ SELECT rating < reel_core.neutral_rating() $$;

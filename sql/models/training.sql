@@ -10,7 +10,7 @@ $$;
 -- What a version learns from: the stored profiles as of a time, or a study's, less one fold.
 CREATE OR REPLACE FUNCTION reel_core.training_profiles(
     cut timestamptz, study integer, held_out_fold integer
-) RETURNS SETOF reel_core.profiles LANGUAGE sql STABLE PARALLEL SAFE AS $$
+) RETURNS SETOF reel_core.profiles LANGUAGE sql STABLE AS $$
     SELECT * FROM reel_core.profiles_as_of(cut) WHERE study IS NULL
     UNION ALL
     SELECT (reel_core.as_profile(s)).*

@@ -149,6 +149,20 @@ def test_small_blocks_give_the_tables_of_the_sql_path(reel, fast_path, users, it
     assert model_tables(reel) == in_blocks
 
 
+def test_long_lists_with_many_ties_are_those_of_the_sql_path(reel, fast_path):
+    chance = random.Random(3)
+    titles = [f"i{n}" for n in range(450)]
+    reel.record(*views({f"u{n}": " ".join(chance.sample(titles, 60)) for n in range(80)}))
+    reel.configure("item_knn", k=300)
+    reel.configure("operator", list_length=200)
+    reel.refresh("item_knn")
+    compiled = model_tables(reel)
+    assert reel.value("SELECT max(cardinality(item_keys)) FROM reel_core.neighbours") == 300
+    reel.configure("operator", fast_path=False)
+    reel.refresh("item_knn")
+    assert model_tables(reel) == compiled
+
+
 @pytest.mark.one_node
 def test_a_build_beyond_the_memory_budget_runs_in_sql(reel, fast_path):
     reel.record(*(event("u", f"i{n}") for n in range(400)))

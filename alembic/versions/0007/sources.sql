@@ -1,6 +1,6 @@
 DROP FUNCTION IF EXISTS reel.attach, reel_core.stage_attached, reel_core.compare_attached,
     reel_core.apply_attached, reel_core.release_events, reel_core.store_guide,
-    reel_core.swap_airings;
+    reel_core.swap_airings, reel_core.rank_by_likes;
 DROP PROCEDURE IF EXISTS reel_core.run_task;
 
 ALTER TABLE reel_core.loads DROP CONSTRAINT loads_kind_check,

@@ -109,8 +109,7 @@ RETURNS text LANGUAGE sql STABLE AS $$
             THEN %1$I END$e$
         WHEN is_time AND field = 'available_from' THEN $e$CASE WHEN %1$I > '1000-01-02'
             THEN %1$I END$e$
-        WHEN is_time OR (sort <> 'text' AND field NOT LIKE '%\_id') THEN '%I'
-        WHEN sort = 'number' THEN '%I::text'
+        WHEN sort <> 'text' THEN '%I'
         -- No valid value is cut.
         WHEN source.records = 'events' THEN $e$nullif(left(%I::text, 300) COLLATE "C", '')$e$
         ELSE $e$nullif(%I::text COLLATE "C", '')$e$ END, name)
@@ -132,22 +131,19 @@ DECLARE
         FROM jsonb_each_text(source.columns));
     subject constant text := format($e$coalesce(left((%s)::text, 300), '') COLLATE "C"$e$,
         cells ->> (SELECT needed[1] FROM reel_core.record_kinds() WHERE records = source.records));
-    identity text[];
-    row_key text;
-BEGIN
-    IF source.key_columns IS NOT NULL THEN
-        identity := ARRAY(
-            SELECT reel_core.cell_sql(source, 'row_id', name) FROM unnest(source.key_columns) name);
-    ELSE
-        identity := ARRAY(SELECT cells ->> unnest(CASE
+    primary_key constant text := (
+        SELECT string_agg(reel_core.cell_sql(source, 'row_id', name), ', ')
+        FROM unnest(source.key_columns) name);
+    natural_key constant text := (
+        SELECT string_agg(cells ->> field, ', ') FROM unnest(CASE
             WHEN source.records = 'guide' THEN '{starts_at, clump}'
             WHEN source.records <> 'events' THEN '{}'
-            WHEN cells ? 'at' THEN '{event_id, item_id, channel_id, type, playback_id, at}'
-            ELSE '{event_id, item_id, channel_id, type, playback_id, ended_at}' END::text[]));
-    END IF;
-    row_key :=
-        format('hash_record_extended(ROW(%s), 0)', array_to_string(subject || identity, ', '));
-    IF source.key_columns IS NULL AND cells ? 'event_id' THEN
+            WHEN cells ? 'at' THEN '{item_id, channel_id, type, playback_id, at}'
+            ELSE '{item_id, channel_id, type, playback_id, ended_at}' END::text[]) field);
+    row_key text := format('hash_record_extended(ROW(%s), 0)',
+        concat_ws(', ', subject, coalesce(primary_key, natural_key)));
+BEGIN
+    IF primary_key IS NULL AND cells ? 'event_id' THEN
         row_key := format(
             'CASE WHEN (%s) IS NULL THEN %s ELSE hash_record_extended(ROW(%s, %1$s), 0) END',
             cells ->> 'event_id', row_key, subject);
@@ -156,7 +152,7 @@ BEGIN
         SELECT format(
             '(SELECT %s AS subject, %s AS row_key, hash_record_extended(ROW(%s), %L) AS fingerprint,
                   %s AS limits, jsonb_build_object(%s) AS record FROM %s WHERE %s)',
-            subject, row_key, string_agg(value, ', '),
+            subject, row_key, concat_ws(', ', string_agg(value, ', '), primary_key),
             hashtextextended(
                 concat(source.columns, reel_core.zone_of(source), source.rating_max), 0),
             coalesce(string_agg(format($e$((%s)::text NOT IN ('{}', '[]') IS TRUE)::integer$e$,

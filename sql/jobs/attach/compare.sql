@@ -1,5 +1,6 @@
 -- The full comparison of a source with what has been taken from it. Sums of fingerprints tell which
--- of 65,536 buckets differ, and only those are looked at row by row.
+-- of 8,192 buckets differ, and only those are looked at row by row. A fingerprint is itself a sum of
+-- its values' hashes, so it is hashed again, or two rows could swap values unseen.
 
 CREATE OR REPLACE FUNCTION reel_core.compare_sums(
     source reel_core.sources, retries boolean, OUT buckets bigint[], OUT checksum numeric,
@@ -14,12 +15,12 @@ BEGIN
             coalesce(sum(theirs.checksum), 0), coalesce(sum(ours.size), 0),
             coalesce(sum(refused), 0), coalesce(sum(limits), 0)
         FROM (
-            SELECT row_key & 65535 AS bucket, count(*) AS size,
-                sum(row_key # fingerprint) AS checksum
+            SELECT row_key & 8191 AS bucket, count(*) AS size,
+                sum(hashint8extended(fingerprint, 0)) AS checksum
             FROM %s r GROUP BY 1) theirs
         FULL JOIN (
-            SELECT row_key & 65535 AS bucket, count(*) AS size,
-                sum(row_key # fingerprint) AS checksum,
+            SELECT row_key & 8191 AS bucket, count(*) AS size,
+                sum(hashint8extended(fingerprint, 0)) AS checksum,
                 count(*) FILTER (WHERE is_refused) AS refused, sum(limits) AS limits
             FROM reel_core.source_rows WHERE load_id = $1 GROUP BY 1) ours USING (bucket)$sql$,
         reel_core.rows_sql(source, 'true'))
@@ -41,14 +42,15 @@ DECLARE
         WITH stale AS MATERIALIZED (
             SELECT row_key, max(limits) AS old_limits, CASE
                 WHEN min(sign) = 1 THEN 'new' WHEN max(sign) = -1 THEN 'gone'
-                WHEN sum(sign * fingerprint::numeric) = 0 THEN 'retried' ELSE 'changed' END AS sort
+                WHEN sum(sign * hash) = 0 THEN 'retried' ELSE 'changed' END AS sort
             FROM (
                 SELECT 1 AS sign, row_key, fingerprint, 0 AS limits, true AS is_refused FROM %1$s r
                 UNION ALL
                 SELECT -1, row_key, fingerprint, limits, is_refused FROM reel_core.source_rows
-                WHERE load_id = $1) both_sides
-            WHERE row_key & 65535 = ANY ($2) GROUP BY row_key
-            HAVING sum(sign) <> 0 OR sum(sign * fingerprint::numeric) <> 0
+                WHERE load_id = $1) both_sides, LATERAL (
+                SELECT hashint8extended(fingerprint, 0) / 2 AS hash) mixed
+            WHERE row_key & 8191 = ANY ($2) GROUP BY row_key
+            HAVING sum(sign) <> 0 OR sum(sign * hash) <> 0
                 OR ($3 AND bool_and(is_refused)))
         SELECT sort, subject, row_key, fingerprint, limits, old_limits, record
         FROM %1$s theirs JOIN stale USING (row_key)

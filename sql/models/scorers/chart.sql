@@ -1,12 +1,18 @@
+-- The profiles that need no rewinding are counted apart, since parallel workers can do that.
 CREATE OR REPLACE FUNCTION reel_core.write_chart(this_version integer, resume_after text)
 RETURNS text LANGUAGE sql AS $$
-    SELECT reel_core.rank_by_likes(this_version, 'reel_core.training_profiles($4, $5, $6)');
+    SELECT reel_core.rank_by_likes(this_version, VARIADIC CASE
+        WHEN (reel_core.version(this_version)).study_id IS NULL AND reel_core.is_store_atomic()
+        THEN ARRAY['reel_core.rewound_profiles($4)',
+            '(SELECT * FROM reel_core.profiles WHERE (last_event_at > $4) IS NOT TRUE) p']
+        ELSE ARRAY['reel_core.training_profiles($4, $5, $6)'] END);
     SELECT NULL;
 $$;
 
--- Ranks the items by their positive ratings in a FROM item of profiles. With a half-life, a rating
--- weighs 1 at the newest event and half as much for each half-life before it; undated ones nothing.
-CREATE OR REPLACE FUNCTION reel_core.rank_by_likes(this_version integer, profiles text)
+-- Ranks the items by their positive ratings in some FROM items of profiles. With a half-life, a
+-- rating weighs 1 at the newest event and half as much for each half-life before it; undated ones
+-- nothing.
+CREATE OR REPLACE FUNCTION reel_core.rank_by_likes(this_version integer, VARIADIC parts text[])
 RETURNS void LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan SET jit = off
 SET work_mem = '64MB' SET max_parallel_workers_per_gather = 0 AS $$
 DECLARE
@@ -14,6 +20,22 @@ DECLARE
     half_life constant float8 := date_part('epoch', (build.params ->> 'half_life')::interval);
     newest constant timestamptz := CASE WHEN half_life IS NOT NULL
         THEN reel_core.newest_event_at(build.as_of, build.study_id) END;
+BEGIN
+    PERFORM reel_core.allow_parallel_workers();
+    INSERT INTO reel_core.charts (version, rank, item_key, score)
+    SELECT this_version, row_number() OVER (ORDER BY total DESC, item_id), item_key, total
+    FROM (
+        SELECT item_key, sum(score)::real AS total
+        FROM unnest(parts) part, reel_core.sum_likes(build, part, newest, half_life)
+        GROUP BY item_key) totals
+    JOIN reel_core.items USING (item_key) WHERE NOT guide_only;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION reel_core.sum_likes(
+    build reel_core.versions, profiles text, newest timestamptz, half_life float8
+) RETURNS TABLE (item_key integer, score float8) LANGUAGE plpgsql STABLE AS $$
+DECLARE
     -- Most profiles have only positive ratings, and need not be read for which those are.
     liked constant text := $sql$
         SELECT unnest(item_keys) AS item_key %2$s FROM %1$s
@@ -23,27 +45,20 @@ DECLARE
         FROM (SELECT unnest(item_keys) AS item_key, unnest(ratings) AS rating %2$s FROM %1$s
               WHERE length(liked) < 4 * cardinality(item_keys) AND %4$s) mixed
         WHERE reel_core.is_liked(rating)$sql$;
-    totals reel_core.candidates;
 BEGIN
-    PERFORM reel_core.allow_parallel_workers();
-    EXECUTE 'SELECT array_agg(item_key), array_agg(score::real) FROM (' || CASE
+    RETURN QUERY EXECUTE CASE
         WHEN half_life IS NULL THEN format(
-            'SELECT item_key, count(*) AS score FROM (%s) liked',
+            'SELECT item_key, count(*)::float8 FROM (%s) liked',
             format(liked, profiles, '', '', 'true'))
         ELSE format(
-            'SELECT item_key, sum(exp((date_part(''epoch'', at) - $1) * $2)) AS score
+            'SELECT item_key, sum(exp((date_part(''epoch'', at) - $1) * $2))
              FROM (%s) liked WHERE at >= $3',
             format(liked, profiles, ', unnest(rated_at) AS at', ', at', 'last_event_at >= $3'))
-        END || ' GROUP BY item_key) totals'
-    INTO totals
+        END || ' GROUP BY item_key'
     USING date_part('epoch', newest), ln(2::float8) / half_life,
         -- Older weights would underflow.
         to_timestamp(greatest(date_part('epoch', newest) - 100 * half_life, -1e11)),
         build.as_of, build.study_id, build.fold;
-    INSERT INTO reel_core.charts (version, rank, item_key, score)
-    SELECT this_version, row_number() OVER (ORDER BY score DESC, item_id), item_key, score
-    FROM unnest(totals.item_keys, totals.scores) AS t (item_key, score)
-    JOIN reel_core.items USING (item_key) WHERE NOT guide_only;
 END
 $$;
 

@@ -25,16 +25,22 @@ RETURNS SETOF reel_core.profiles LANGUAGE sql STABLE AS $$
         FROM reel_core.sampled_profiles(share) p OFFSET 0) rewound
 $$;
 
+-- Those that have changed since.
+CREATE OR REPLACE FUNCTION reel_core.rewound_profiles(as_of timestamptz)
+RETURNS SETOF reel_core.profiles LANGUAGE sql STABLE AS $$
+    SELECT earlier.*
+    FROM reel_core.sampled_profiles(1) p,
+        reel_core.profile_as_of(p, as_of, (SELECT reel_core.slot_clock())) earlier
+    WHERE p.last_event_at > as_of
+$$;
+
 -- All of them. Two scans let a caller read only the columns it needs, but need one snapshot.
 CREATE OR REPLACE FUNCTION reel_core.profiles_as_of(as_of timestamptz)
 RETURNS SETOF reel_core.profiles LANGUAGE sql STABLE AS $$
     SELECT * FROM reel_core.sampled_profiles(1)
     WHERE reel_core.is_store_atomic() AND (last_event_at IS NULL OR last_event_at <= as_of)
     UNION ALL
-    SELECT earlier.*
-    FROM reel_core.sampled_profiles(1) p,
-        reel_core.profile_as_of(p, as_of, (SELECT reel_core.slot_clock())) earlier
-    WHERE reel_core.is_store_atomic() AND p.last_event_at > as_of
+    SELECT * FROM reel_core.rewound_profiles(as_of) WHERE reel_core.is_store_atomic()
     UNION ALL
     SELECT * FROM reel_core.sample_as_of(as_of, 1) WHERE NOT reel_core.is_store_atomic()
 $$;

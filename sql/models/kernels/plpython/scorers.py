@@ -164,12 +164,20 @@ def load_scoring(
     part = min(LARGEST_PART, max(1, (step.budget - resident) // 2 // per_rating))
     if not (block_size := step.block_size(resident + part * per_rating, catalogue.width)):
         return None
-    ranges = plpy.execute(
-        f"""SELECT quote_literal(min(user_id)) || ' AND ' || quote_literal(max(user_id)) AS ids
-            FROM (SELECT user_id, sum(cardinality(item_keys)) OVER (ORDER BY user_id) AS ratings
-                  FROM ({users}) u) counted
-            GROUP BY ratings / {part:d} ORDER BY ratings / {part:d}"""
-    )
-    queries = [f"{users} AND user_id BETWEEN {row['ids']} ORDER BY user_id" for row in ranges]
+    queries = in_parts(plpy, users, part)
     parts = (Profiles(plpy, catalogue, query, *arrays, named=True) for query in queries)
     return [SCORERS[job.scorer](plpy, job, catalogue) for job in jobs], parts, block_size
+
+
+def in_parts(plpy: Database, users: str, ratings: int) -> list[str]:
+    """Queries that divide these users among them, each with about this many ratings."""
+    row = plpy.execute(
+        f"""SELECT array_agg(user_id) AS ids, string_agg(int4send(size), '') AS sizes
+            FROM (SELECT user_id, cardinality(item_keys) AS size FROM ({users}) u ORDER BY 1) u"""
+    )[0]
+    ids, quote = row["ids"], plpy.quote_literal
+    return [
+        f"""{users} AND user_id BETWEEN {quote(ids[part.start])} AND {quote(ids[part.stop - 1])}
+            ORDER BY user_id"""
+        for part in split(np.frombuffer(row["sizes"] or b"", ">i4"), ratings)
+    ]

@@ -28,6 +28,19 @@ def add_terms(sums: Array, left: Rows, row: int, right: Rows) -> int:
 
 
 @hot_kernel
+def take(sums: Array, scores: Array) -> None:
+    """It stands alone for the reason that raise_to does."""
+    for column in range(len(sums)):
+        scores[column], sums[column] = sums[column], 0
+
+
+@hot_kernel
+def take_normalised(sums: Array, scores: Array, own: float, norms: Array, shrink: float) -> None:
+    for column in range(len(sums)):
+        scores[column], sums[column] = sums[column] / (own * norms[column] + shrink), 0
+
+
+@hot_kernel
 def best_products(
     left: Rows,
     right: Rows,
@@ -51,7 +64,7 @@ def best_products(
         for entry in range(without[0][row], without[1][row]):
             sums[without[2][entry]] = 0
         count, columns = width, everything
-        if 5 * terms < width:  # going through the terms again is quicker than through all columns
+        if 8 * terms < width:  # going through the terms again is quicker than through all columns
             count, columns = 0, found
             for entry in range(left[0][row], left[1][row]):
                 inner = left[2][entry]
@@ -63,13 +76,9 @@ def best_products(
                     count += sums[column] != 0
                     sums[column] = 0
         elif len(row_norms):
-            own = row_norms[row]
-            for column in range(width):
-                scores[column] = sums[column] / (own * column_norms[column] + shrink)
-                sums[column] = 0
+            take_normalised(sums, scores, row_norms[row], column_norms, shrink)
         else:
-            for column in range(width):
-                scores[column], sums[column] = sums[column], 0
+            take(sums, scores)
         bits = scores.view(np.int32)[:count]
         sizes[number] = write_best(bits, columns, k, floor, ranks, best[total:])
         total += sizes[number]
