@@ -49,7 +49,7 @@ WORDS = {
     field: {word: ours for ours, words in meanings.items() for word in [ours, *words.split()]}
     for field, meanings in OTHER_WORDS.items()
 }
-SCALAR_FIELDS = NUMBER_FIELDS | TIME_FIELDS | LINK_FIELDS | {*WORDS, "min_age"}
+SCALAR_FIELDS = NUMBER_FIELDS | TIME_FIELDS | LINK_FIELDS | {*WORDS, "min_age", "shared"}
 CELLS_TO_JUDGE_BY = 20_000
 
 

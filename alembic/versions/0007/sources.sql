@@ -33,7 +33,6 @@ CREATE TABLE reel_core.sources (
     -- See hold_back.sql.
     held text,
     held_rows bigint,
-    held_limits bigint,
     checksum numeric,
     is_steady boolean NOT NULL DEFAULT false,  -- the checksum was the same the time before
     error text,
@@ -50,18 +49,17 @@ CREATE TABLE reel_core.source_rows (
     at timestamptz,
     load_id integer NOT NULL,
     item_key integer,
-    limits smallint NOT NULL,  -- how many ages and package lists it sets
     is_refused boolean NOT NULL,
     subject text COLLATE "C" NOT NULL,
     digest bytea,
-    airing jsonb
+    record jsonb  -- but not of events, which are many
 ) WITH (vacuum_truncate = off);
 ALTER TABLE reel_core.source_rows REPLICA IDENTITY FULL;
 
 -- A row that differs from what has been taken. Its sort is new, changed, gone or retried.
 CREATE TYPE reel_core.source_change AS (
     line bigint, sort text, subject text COLLATE "C", row_key bigint, fingerprint bigint,
-    limits integer, old_limits integer, record jsonb
+    record jsonb
 );
 CREATE TYPE reel_core.channel_span AS (channel_id text COLLATE "C", span tstzrange);
 -- The sources that a tick or sync has yet to read, and where the first goes on.
@@ -81,10 +79,10 @@ BEGIN
     IF attached <> '{}' THEN
         DELETE FROM reel_core.refusals WHERE load_id = ANY (attached);
         INSERT INTO reel_core.source_rows
-        SELECT 0, 0, at, load_id, item_key, 0, false, user_id, digest
+        SELECT 0, 0, at, load_id, item_key, false, user_id, digest
         FROM reel_core.events WHERE load_id = ANY (attached);
         INSERT INTO reel_core.source_rows
-        SELECT 0, 0, NULL, load_id, item_key, 0, false, user_id, digest
+        SELECT 0, 0, NULL, load_id, item_key, false, user_id, digest
         FROM reel_core.event_claims WHERE load_id = ANY (attached);
     END IF;
 END

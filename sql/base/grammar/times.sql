@@ -37,7 +37,8 @@ CREATE OR REPLACE FUNCTION reel_core.time_doubt(value text, zone text) RETURNS t
 LANGUAGE sql STABLE AS $$
     SELECT CASE
         WHEN zone IS NULL AND reel_core.is_iso_time(value) AND NOT reel_core.has_offset(value)
-        THEN 'has no UTC offset: give --timezone, or set the operator''s timezone'
+        THEN 'has no UTC offset: give --timezone (timezone in reel.attach), or set the '
+            'operator''s timezone'
         WHEN value ~ '^[0-9]{1,2}[./-] ?[0-9]{1,2}[./-] ?[0-9]{2}'
         THEN 'may have the day or the month first: write ISO 8601, or give --date-order'
     END

@@ -1,8 +1,8 @@
 -- Writing a source's changes, and noting in source_rows what has been taken from each row.
 
 CREATE OR REPLACE FUNCTION reel_core.taken_rows(this_load integer, id text, key bigint)
-RETURNS TABLE (place tid, fingerprint bigint, limits smallint) LANGUAGE sql STABLE AS $$
-    SELECT ctid, fingerprint, limits FROM reel_core.source_rows
+RETURNS TABLE (place tid, fingerprint bigint) LANGUAGE sql STABLE AS $$
+    SELECT ctid, fingerprint FROM reel_core.source_rows
     WHERE load_id = this_load AND subject IN (id, '') AND row_key = key
 $$;
 
@@ -18,6 +18,10 @@ DECLARE
     new_records bigint;
 BEGIN
     changes := reel_core.without_vain_retries(source, changes);
+    IF source.held IS NOT NULL THEN
+        changes := ARRAY(SELECT c FROM unnest(changes) c WHERE sort <> 'changed'
+            OR row_key NOT IN (SELECT unnest(reel_core.unreadable_keys(source, changes))));
+    END IF;
     IF changes = '{}' THEN
         RETURN;
     ELSIF source.records = 'guide' THEN
@@ -37,7 +41,7 @@ BEGIN
             reel_core.records_in(changes), zone, source.load_id)).stored;
     WHEN 'households' THEN
         new_records := (reel_core.store_households(
-            reel_core.records_in(changes), source.load_id)).stored;
+            reel_core.changed_settings(old, changes), source.load_id)).stored;
     WHEN 'channels' THEN
         new_records := (reel_core.store_channels(
             reel_core.records_in(changes), source.load_id)).stored;
@@ -71,6 +75,22 @@ RETURNS reel_core.raw_item[] LANGUAGE sql STABLE AS $$
             THEN format('its id is in %s rows that differ; gather them in one, with array_agg',
                 count(*) OVER same_id) END)::reel_core.raw_item
         FROM unnest(changes) WHERE sort <> 'gone' WINDOW same_id AS (PARTITION BY row_key))
+$$;
+
+-- A source writes only those of a household's settings that it has changed, so that it never lifts
+-- a limit which the viewer has set.
+CREATE OR REPLACE FUNCTION reel_core.changed_settings(
+    old reel_core.source_rows[], changes reel_core.source_change[]
+) RETURNS reel_core.raw_item[] LANGUAGE sql STABLE AS $$
+    SELECT ARRAY(
+        SELECT (line, (
+            SELECT jsonb_object_agg(key, value) FROM jsonb_each(r.record)
+            WHERE key = 'user_id' OR value <> coalesce(was -> key, 'null') OR was_refused),
+            fault)::reel_core.raw_item
+        FROM unnest(reel_core.records_in(changes)) r JOIN unnest(changes) c USING (line)
+        LEFT JOIN (
+            SELECT DISTINCT ON (row_key) row_key, record AS was, is_refused AS was_refused
+            FROM unnest(old) WHERE record IS NOT NULL) o USING (row_key))
 $$;
 
 -- Leaves out the refused rows that would only be refused again.
@@ -128,8 +148,9 @@ BEGIN
                 WHEN is_nameless IS NULL THEN e.at END,
             source.load_id, CASE WHEN is_nameless IS NULL AND e.line IS NOT NULL
                 THEN coalesce(i.item_key, 0) END,
-            limits, is_nameless IS NOT NULL, CASE WHEN is_nameless THEN '' ELSE subject END,
-            CASE WHEN is_nameless IS NULL THEN digest END, CASE WHEN is_guide THEN c.record END
+            is_nameless IS NOT NULL, CASE WHEN is_nameless THEN '' ELSE subject END,
+            CASE WHEN is_nameless IS NULL THEN digest END,
+            CASE WHEN source.records <> 'events' AND is_nameless IS NOT TRUE THEN c.record END
         FROM unnest(changes) c LEFT JOIN refused USING (line)
         LEFT JOIN unnest(events) e ON e.line = c.line
         LEFT JOIN reel_core.items i ON i.item_id = e.item_id
@@ -172,8 +193,10 @@ BEGIN
     ELSIF source.records = 'channels' THEN
         UPDATE reel_core.channels SET removed_at = now() WHERE channel_id = ANY (gone);
     ELSE
-        PERFORM reel_core.clear_households(
-            gone, ARRAY(SELECT jsonb_object_keys(source.columns - 'user_id')));
+        PERFORM reel_core.clear_households(array_agg(subject), given)
+        FROM unnest(old), LATERAL (
+            SELECT ARRAY(SELECT jsonb_object_keys(jsonb_strip_nulls(record))) AS given) settings
+        WHERE subject IN (SELECT unnest(gone)) GROUP BY given;
     END IF;
 END
 $$;

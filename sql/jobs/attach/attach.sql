@@ -1,8 +1,11 @@
 CREATE OR REPLACE FUNCTION reel.attach(
-    source regclass, columns jsonb DEFAULT '{}', rating_max numeric DEFAULT NULL,
+    source regclass, columns jsonb DEFAULT NULL, rating_max numeric DEFAULT NULL,
     timezone text DEFAULT NULL, records text DEFAULT 'events', changed text DEFAULT NULL
 ) RETURNS reel.receipt LANGUAGE plpgsql AS $$
 DECLARE
+    earlier constant reel_core.sources := (
+        SELECT s FROM reel_core.sources s
+        WHERE (s.name, s.records) = (reel_core.qualified_name(source), attach.records));
     this_load integer;
     resume_after text;
 BEGIN
@@ -16,9 +19,15 @@ BEGIN
     PERFORM reel_core.check_choice('kind of records', records,
         ARRAY(SELECT k.records FROM reel_core.record_kinds() k), 'Say what the table holds.');
     PERFORM reel_core.check_load_options(timezone, rating_max);
-    this_load := reel_core.note_source(source, records,
-        reel_core.map_columns(source, records, coalesce(columns, '{}')), changed, timezone,
-        rating_max);
+    IF columns IS NULL AND earlier.load_id IS NOT NULL THEN
+        columns := earlier.columns;
+        changed := coalesce(changed, earlier.changed);
+        timezone := coalesce(timezone, earlier.timezone);
+        rating_max := coalesce(rating_max, earlier.rating_max);
+    ELSE
+        columns := reel_core.map_columns(source, records, coalesce(columns, '{}'));
+    END IF;
+    this_load := reel_core.note_source(source, records, columns, changed, timezone, rating_max);
     LOOP
         resume_after := reel_core.compare_step(this_load, resume_after, 'sync');
         EXIT WHEN resume_after IS NULL;

@@ -16,16 +16,16 @@ BEGIN
                   SELECT subject, at FROM reel_core.source_rows WHERE ctid = ANY (places)) starts
             GROUP BY subject
         ), all_rows AS (
-            SELECT sort, subject, row_key, fingerprint, limits, record FROM unnest(changes)
+            SELECT sort, subject, row_key, fingerprint, record FROM unnest(changes)
             UNION ALL
-            SELECT 'changed', subject, row_key, fingerprint, limits, airing
+            SELECT 'changed', subject, row_key, fingerprint, record
             FROM touched JOIN reel_core.source_rows USING (subject)
             WHERE load_id = source.load_id AND at >= since
                 AND row_key NOT IN (SELECT row_key FROM unnest(changes))
         )
         -- Of two rows with one start the first counts, so their order must not be chance.
         SELECT (row_number() OVER (ORDER BY subject, fingerprint), sort, subject, row_key,
-            fingerprint, limits, 0, record)::reel_core.source_change
+            fingerprint, record)::reel_core.source_change
         FROM all_rows);
 END
 $$;
@@ -39,7 +39,7 @@ BEGIN
     INSERT INTO pg_temp.reel_staged (line, record)
     SELECT line, record FROM unnest(changes) WHERE sort <> 'gone' ORDER BY line;
     RETURN (reel_core.store_guide(reel_core.zone_of(source), source.load_id, ARRAY(
-        SELECT (subject, tstzrange(min(at), max(at + CASE WHEN airing ? 'clump'
+        SELECT (subject, tstzrange(min(at), max(at + CASE WHEN record ? 'clump'
             THEN interval '24 hours' ELSE '0' END), '[]'))::reel_core.channel_span
         FROM unnest(old) WHERE at IS NOT NULL GROUP BY subject))).stored;
 END

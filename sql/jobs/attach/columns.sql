@@ -29,6 +29,7 @@ RETURNS TABLE (name text, sort text) LANGUAGE sql STABLE AS $$
         WHEN typoutput = 'timestamptz_out'::regproc THEN 'timestamptz'
         WHEN typoutput = 'timestamp_out'::regproc THEN 'timestamp'
         WHEN typoutput = 'date_out'::regproc THEN 'date'
+        WHEN typoutput IN ('int8out'::regproc, 'numeric_out'::regproc) THEN 'long number'
         ELSE CASE typcategory WHEN 'A' THEN 'array' WHEN 'B' THEN 'boolean' WHEN 'N' THEN 'number'
             WHEN 'T' THEN 'interval' ELSE 'text' END END
     FROM pg_attribute JOIN pg_type t ON t.oid = atttypid
@@ -90,7 +91,7 @@ BEGIN
 END
 $$;
 
--- The expression that reads a column as a field. Its hash depends on no setting of the session.
+-- The expression that reads a column as a field.
 CREATE OR REPLACE FUNCTION reel_core.cell_sql(source reel_core.sources, field text, name text)
 RETURNS text LANGUAGE sql STABLE AS $$
     SELECT format(CASE
@@ -117,22 +118,31 @@ RETURNS text LANGUAGE sql STABLE AS $$
         LATERAL (SELECT sort IN ('timestamptz', 'timestamp', 'date') AS is_time) types
 $$;
 
+-- The same for hashing. The hash of a numeric lacks its sign, and a bigint's half of its bits, so
+-- those go as text. The text of a time would depend on the session.
+CREATE OR REPLACE FUNCTION reel_core.hashed_sql(source reel_core.sources, field text, name text)
+RETURNS text LANGUAGE sql STABLE AS $$
+    SELECT format(CASE WHEN reel_core.sort_of_column(source, name)
+        IN ('json', 'long number', 'interval') THEN '(%s)::text' ELSE '%s' END,
+        reel_core.cell_sql(source, field, name))
+$$;
+
 CREATE OR REPLACE FUNCTION reel_core.zone_of(source reel_core.sources) RETURNS text
 LANGUAGE sql STABLE AS $$ SELECT coalesce(source.timezone, reel_core.setting('timezone')) $$;
 
--- A FROM item with subject, row_key, fingerprint, limits and record for the rows that meet a
+-- A FROM item with subject, row_key, fingerprint and record for the rows that meet a
 -- condition. A row keeps its key through updates, but for those of its subject. Its fingerprint
 -- changes with its values, and with how they are read.
 CREATE OR REPLACE FUNCTION reel_core.rows_sql(source reel_core.sources, condition text)
 RETURNS text LANGUAGE plpgsql STABLE AS $$
 DECLARE
     cells constant jsonb := (
-        SELECT jsonb_object_agg(key, reel_core.cell_sql(source, key, value))
+        SELECT jsonb_object_agg(key, reel_core.hashed_sql(source, key, value))
         FROM jsonb_each_text(source.columns));
     subject constant text := format($e$coalesce(left((%s)::text, 300), '') COLLATE "C"$e$,
         cells ->> (SELECT needed[1] FROM reel_core.record_kinds() WHERE records = source.records));
     primary_key constant text := (
-        SELECT string_agg(reel_core.cell_sql(source, 'row_id', name), ', ')
+        SELECT string_agg(reel_core.hashed_sql(source, 'row_id', name), ', ')
         FROM unnest(source.key_columns) name);
     natural_key constant text := (
         SELECT string_agg(cells ->> field, ', ') FROM unnest(CASE
@@ -151,13 +161,13 @@ BEGIN
     RETURN (
         SELECT format(
             '(SELECT %s AS subject, %s AS row_key, hash_record_extended(ROW(%s), %L) AS fingerprint,
-                  %s AS limits, jsonb_build_object(%s) AS record FROM %s WHERE %s)',
+                  jsonb_build_object(%s) AS record FROM %s WHERE %s)',
             subject, row_key, concat_ws(', ', string_agg(value, ', '), primary_key),
             hashtextextended(
                 concat(source.columns, reel_core.zone_of(source), source.rating_max), 0),
-            coalesce(string_agg(format($e$((%s)::text NOT IN ('{}', '[]') IS TRUE)::integer$e$,
-                value), ' + ') FILTER (WHERE key IN ('min_age', 'max_age', 'packages')), '0'),
-            string_agg(format('%L, %s', key, value), ', '), source.name, condition)
+            string_agg(format('%L, %s', key,
+                reel_core.cell_sql(source, key, source.columns ->> key)), ', '),
+            source.name, condition)
         FROM jsonb_each_text(cells));
 END
 $$;

@@ -1,19 +1,20 @@
 -- The full comparison of a source with what has been taken from it. Sums of fingerprints tell which
--- of 8,192 buckets differ, and only those are looked at row by row. A fingerprint is itself a sum of
--- its values' hashes, so it is hashed again, or two rows could swap values unseen.
+-- of 8,192 buckets differ, and only those are looked at row by row. A fingerprint is itself a
+-- sum of its values' hashes, so it is hashed again, or two rows could swap values unseen.
 
 CREATE OR REPLACE FUNCTION reel_core.compare_sums(
     source reel_core.sources, retries boolean, OUT buckets bigint[], OUT checksum numeric,
-    OUT row_count bigint, OUT refused bigint, OUT limits bigint
-) LANGUAGE plpgsql SET lock_timeout = '500ms' SET jit = off SET work_mem = '64MB'
-SET enable_sort = off SET parallel_tuple_cost = 0 SET max_parallel_workers_per_gather = 0 AS $$
+    OUT row_count bigint, OUT refused bigint
+) LANGUAGE plpgsql SET lock_timeout = '500ms' SET row_security = off SET jit = off
+SET work_mem = '64MB' SET enable_sort = off SET parallel_tuple_cost = 0
+SET max_parallel_workers_per_gather = 0 AS $$
 BEGIN
     PERFORM reel_core.allow_parallel_workers();
     EXECUTE format($sql$
         SELECT array_agg(bucket) FILTER (WHERE ($2 AND refused > 0)
                 OR (theirs.size, theirs.checksum) IS DISTINCT FROM (ours.size, ours.checksum)),
             coalesce(sum(theirs.checksum), 0), coalesce(sum(ours.size), 0),
-            coalesce(sum(refused), 0), coalesce(sum(limits), 0)
+            coalesce(sum(refused), 0)
         FROM (
             SELECT row_key & 8191 AS bucket, count(*) AS size,
                 sum(hashint8extended(fingerprint, 0)) AS checksum
@@ -21,10 +22,10 @@ BEGIN
         FULL JOIN (
             SELECT row_key & 8191 AS bucket, count(*) AS size,
                 sum(hashint8extended(fingerprint, 0)) AS checksum,
-                count(*) FILTER (WHERE is_refused) AS refused, sum(limits) AS limits
+                count(*) FILTER (WHERE is_refused) AS refused
             FROM reel_core.source_rows WHERE load_id = $1 GROUP BY 1) ours USING (bucket)$sql$,
         reel_core.rows_sql(source, 'true'))
-    INTO buckets, checksum, row_count, refused, limits USING source.load_id, retries;
+    INTO buckets, checksum, row_count, refused USING source.load_id, retries;
 END
 $$;
 
@@ -33,30 +34,30 @@ $$;
 CREATE OR REPLACE FUNCTION reel_core.list_changes(
     source reel_core.sources, buckets bigint[], retries boolean
 ) RETURNS void LANGUAGE plpgsql SET lock_timeout = '500ms' SET jit = off SET work_mem = '64MB'
-SET enable_nestloop = off SET enable_mergejoin = off SET client_min_messages = warning AS $$
+SET row_security = off SET enable_nestloop = off SET enable_mergejoin = off
+SET client_min_messages = warning AS $$
 DECLARE
     all_new constant text := $sql$
-        SELECT 'new' AS sort, subject, row_key, fingerprint, limits, 0 AS old_limits, record
-        FROM %s theirs$sql$;
+        SELECT 'new' AS sort, subject, row_key, fingerprint, record FROM %s theirs$sql$;
     differing constant text := $sql$
         WITH stale AS MATERIALIZED (
-            SELECT row_key, max(limits) AS old_limits, CASE
+            SELECT row_key, CASE
                 WHEN min(sign) = 1 THEN 'new' WHEN max(sign) = -1 THEN 'gone'
                 WHEN sum(sign * hash) = 0 THEN 'retried' ELSE 'changed' END AS sort
             FROM (
-                SELECT 1 AS sign, row_key, fingerprint, 0 AS limits, true AS is_refused FROM %1$s r
+                SELECT 1 AS sign, row_key, fingerprint, true AS is_refused FROM %1$s r
                 UNION ALL
-                SELECT -1, row_key, fingerprint, limits, is_refused FROM reel_core.source_rows
+                SELECT -1, row_key, fingerprint, is_refused FROM reel_core.source_rows
                 WHERE load_id = $1) both_sides, LATERAL (
                 SELECT hashint8extended(fingerprint, 0) / 2 AS hash) mixed
             WHERE row_key & 8191 = ANY ($2) GROUP BY row_key
             HAVING sum(sign) <> 0 OR sum(sign * hash) <> 0
                 OR ($3 AND bool_and(is_refused)))
-        SELECT sort, subject, row_key, fingerprint, limits, old_limits, record
+        SELECT sort, subject, row_key, fingerprint, record
         FROM %1$s theirs JOIN stale USING (row_key)
         WHERE EXISTS (SELECT FROM stale WHERE sort <> 'gone')
         UNION ALL
-        SELECT sort, subject, row_key, NULL, 0, limits, NULL
+        SELECT sort, subject, row_key, NULL, NULL
         FROM reel_core.source_rows JOIN stale USING (row_key)
         WHERE load_id = $1 AND sort = 'gone' AND EXISTS (SELECT FROM stale WHERE sort = 'gone')
     $sql$;
@@ -110,19 +111,14 @@ BEGIN
     sums := reel_core.compare_sums(earlier, retries);
     took := clock_timestamp() - began;
 
-    -- Up to here, ticks have gone on following it.
-    IF NOT reel_core.lock_source(this_load, how <> 'tick') THEN
-        RETURN false;
-    END IF;
+    PERFORM reel_core.lock_source(this_load, true);  -- up to here, ticks may go on following it
     source := reel_core.source(this_load);
-    IF (source.columns, source.changed) IS DISTINCT FROM (earlier.columns, earlier.changed)
-        OR (how = 'tick' AND source.rest_until > clock_timestamp())
-    THEN
-        RETURN false;  -- it has been detached, attached again or taken over
+    IF (source.columns, source.changed) IS DISTINCT FROM (earlier.columns, earlier.changed) THEN
+        RETURN false;  -- it has been detached, or attached again
     END IF;
     differs := sums.buckets IS NOT NULL;
     IF NOT differs THEN
-        PERFORM reel_core.note_hold(source, NULL, NULL, NULL);
+        PERFORM reel_core.note_hold(source, NULL, NULL);
     ELSIF how = 'tick' AND source.held IS NOT NULL AND source.checksum = sums.checksum
         AND source.is_steady AND source.writing IS NULL AND NOT source.failed_comparing
     THEN
@@ -134,8 +130,8 @@ BEGIN
         THEN
             PERFORM reel_core.check_new_events(source);
         END IF;
-        PERFORM reel_core.hold_back(source, sums.row_count, sums.limits, how,
-            source.checksum = sums.checksum);
+        PERFORM reel_core.hold_back(
+            source, sums.row_count - sums.refused, how, source.checksum = sums.checksum);
     END IF;
 
     UPDATE reel_core.sources
@@ -196,7 +192,7 @@ BEGIN
             PERFORM reel_core.end_comparison(this_load);
         ELSE
             PERFORM reel_core.apply_changes(source, ARRAY(
-                SELECT (line, sort, subject, row_key, fingerprint, limits, old_limits, record)
+                SELECT (line, sort, subject, row_key, fingerprint, record)
                     ::reel_core.source_change
                 FROM pg_temp.reel_changes WHERE batch = this_batch), how);
         END IF;

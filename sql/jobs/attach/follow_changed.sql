@@ -6,7 +6,7 @@
 CREATE OR REPLACE FUNCTION reel_core.sort_of_changed(source reel_core.sources) RETURNS text
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    sort constant text := reel_core.sort_of_column(source, source.changed);
+    sort constant text := replace(reel_core.sort_of_column(source, source.changed), 'long ', '');
 BEGIN
     IF sort NOT IN ('timestamptz', 'timestamp', 'number') THEN
         PERFORM reel_core.reject(
@@ -32,7 +32,8 @@ $$;
 -- it would hide all rows until then.
 CREATE OR REPLACE FUNCTION reel_core.look_above(
     source reel_core.sources, mark numeric, OUT highest numeric, OUT has_any boolean
-) LANGUAGE plpgsql SET lock_timeout = '500ms' SET enable_seqscan = off SET jit = off AS $$
+) LANGUAGE plpgsql SET lock_timeout = '500ms' SET row_security = off SET enable_seqscan = off
+SET jit = off AS $$
 DECLARE
     sort constant text := reel_core.sort_of_changed(source);
 BEGIN
@@ -79,7 +80,7 @@ $$;
 CREATE OR REPLACE FUNCTION reel_core.changes_above(
     source reel_core.sources, mark numeric, OUT changes reel_core.source_change[]
 ) LANGUAGE plpgsql SET lock_timeout = '500ms' SET enable_seqscan = off SET jit = off
-SET work_mem = '64MB' AS $$
+SET row_security = off SET work_mem = '64MB' AS $$
 DECLARE
     most constant integer := CASE source.records WHEN 'events' THEN 50000 ELSE 10000 END;
     most_read constant bigint := greatest(most, source.row_count / 20);
@@ -87,25 +88,22 @@ DECLARE
 BEGIN
     EXECUTE format($sql$
         WITH recent AS MATERIALIZED (SELECT * FROM %s theirs LIMIT $2 + 1), stale AS (
-            SELECT row_key, bool_or(fingerprints IS NOT NULL) AS is_known,
-                max(old_limits) AS old_limits
+            SELECT row_key, bool_or(fingerprints IS NOT NULL) AS is_known
             FROM recent r, LATERAL (
-                SELECT array_agg(fingerprint) AS fingerprints, max(limits) AS old_limits
+                SELECT array_agg(fingerprint) AS fingerprints
                 FROM reel_core.taken_rows($1, r.subject, r.row_key)) ours
             WHERE (SELECT count(*) FROM recent) <= $2
                 AND (fingerprint = ANY (fingerprints)) IS NOT TRUE
             GROUP BY row_key)
         SELECT (SELECT count(*) FROM recent), ARRAY(
             SELECT (row_number() OVER (), CASE WHEN is_known THEN 'changed' ELSE 'new' END, subject,
-                row_key, fingerprint, limits, old_limits, record)::reel_core.source_change
+                row_key, fingerprint, record)::reel_core.source_change
             FROM recent JOIN stale USING (row_key) LIMIT $3 + 1)$sql$,
         reel_core.rows_sql(source, reel_core.above_sql(source, mark)))
     INTO rows_read, changes USING source.load_id, most_read, most;
-    -- Only a comparison can tell whether to hold lifted limits back.
-    IF rows_read > most_read OR cardinality(changes) > most
-        OR (SELECT count(*) FROM unnest(changes) WHERE limits < old_limits)
-            >= reel_core.least_loss_held(source)
-    THEN
+    IF rows_read > most_read OR cardinality(changes) > most THEN
+        changes := NULL;
+    ELSIF reel_core.may_be_held(source, changes) THEN
         changes := NULL;
     END IF;
 END

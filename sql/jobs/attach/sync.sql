@@ -69,18 +69,21 @@ BEGIN
     ELSIF how = 'tick' THEN
         PERFORM set_config('lock_timeout', '500ms', true);
     END IF;
-    IF how = 'tick' AND resume_after IS NULL AND NOT reel_core.is_comparison_due(source) THEN
-        is_comparing := false;
+    IF how = 'tick' AND resume_after IS NULL THEN
         IF NOT reel_core.lock_source(this_load, false) THEN
             RETURN NULL;
         END IF;
         source := reel_core.source(this_load);
-        IF source.changed IS NULL OR source.writing IS NOT NULL THEN
+        is_comparing := reel_core.is_comparison_due(source);
+        IF source.rest_until > clock_timestamp() OR (source.changed IS NULL AND NOT is_comparing)
+        THEN
             RETURN NULL;
-        ELSIF reel_core.follow_changed(source) OR source.failed_comparing THEN
-            RETURN NULL;
+        ELSIF NOT is_comparing THEN
+            IF reel_core.follow_changed(source) OR source.failed_comparing THEN
+                RETURN NULL;
+            END IF;
+            is_comparing := true;
         END IF;
-        is_comparing := true;
     END IF;
     RETURN reel_core.compare_step(this_load, resume_after, how);
 EXCEPTION WHEN OTHERS THEN

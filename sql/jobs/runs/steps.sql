@@ -64,7 +64,8 @@ BEGIN
     IF code IS NOT NULL THEN
         PERFORM reel_core.fail_run(this_run, concat_ws('. ', message, nullif(hint, '')));
         COMMIT;
-        RAISE EXCEPTION USING ERRCODE = code, MESSAGE = message, DETAIL = context,
+        RAISE EXCEPTION USING ERRCODE = code, MESSAGE = message,
+            DETAIL = CASE code WHEN '57014' THEN 'The run has stopped.' ELSE context END,
             HINT = coalesce(nullif(hint, ''), CASE WHEN EXISTS (
                 SELECT FROM reel_core.versions WHERE run_id = this_run AND published_at IS NOT NULL)
                 THEN 'The new models are serving. Lists that are not stored are made on the spot.'

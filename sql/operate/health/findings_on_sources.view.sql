@@ -3,7 +3,8 @@ SELECT 'attached ' || source || CASE WHEN count(*) OVER (PARTITION BY source) > 
         THEN ' as ' || v.records ELSE '' END,
     CASE WHEN is_broken THEN 'error' WHEN remedy IS NOT NULL THEN 'warning' ELSE 'ok' END,
     concat_ws('; ', v.error, 'what it has lost is held back: ' || v.held,
-        format('%s rows of %s, %s refused; its lag is %s', rows, v.records, refused, lag),
+        format('pgreel has %s of its rows as %s, %s refused; its lag is %s',
+            rows, v.records, refused, lag),
         CASE WHEN lacks_index THEN format('%I has no index', v.changed) END,
         CASE WHEN v.changed IS NULL AND compare_after IS NULL
             THEN 'with no changed column, new rows wait for a sync or refresh' END),

@@ -70,7 +70,7 @@ def test_a_title_that_moves_between_sources_stays_and_a_refused_one_goes(reel):
 
 
 def test_the_later_write_wins_and_a_source_clears_only_its_own_settings(reel):
-    reel.execute("""CREATE TABLE plans (user_id integer, packages text[]);
+    reel.execute("""CREATE TABLE plans (user_id integer, packages text[], max_age integer);
         INSERT INTO plans VALUES (1, '{a}'), (2, '{}')""")
     attach(reel, "plans", "households")
     reel.set_household("1", max_age=7, packages=["b"])
@@ -136,3 +136,25 @@ def test_erasure_and_consent_hold_against_every_source(reel):
     sync(reel)
     assert set(reel.ratings()) == {("ann-x", "b"), ("bob-x", "a")}
     assert reel.count("reel.households WHERE packages = '{p}'") == 2
+
+
+@pytest.mark.parametrize(
+    ("field", "sort", "before", "after"),
+    [("attributes", "jsonb", '{"w": 1}', '{"w": -1}'), ("title", "bigint", "1", "4294967296"),
+     ("title", "numeric", "1", "-1")],
+)  # fmt: skip
+def test_values_that_postgresql_hashes_alike_are_told_apart(reel, field, sort, before, after):
+    reel.execute(f"CREATE TABLE titles AS SELECT 'a' AS item_id, '{before}'::{sort} AS {field}")
+    attach(reel, "titles", "items")
+    reel.execute(f"UPDATE titles SET {field} = '{after}'")
+    sync(reel)
+    assert reel.value(f"SELECT {field}::text FROM reel.items") == after
+
+
+def test_attaching_again_without_columns_keeps_them(reel):
+    reel.execute("""CREATE TABLE log AS
+        SELECT 1 AS user_id, 'a' AS item_id, timestamp '2025-01-01' AS began, 1 AS n;
+        SELECT reel.attach('log', '{"at": "began"}', timezone => 'Asia/Tokyo');
+        SELECT reel.attach('log', changed => 'n')""")
+    assert reel.count("reel.events WHERE at = '2024-12-31T15:00Z'") == 1
+    assert reel.value("SELECT changed FROM reel.sources") == "n"
