@@ -72,13 +72,14 @@ BEGIN
         FROM jsonb_each(patches) GROUP BY 1 ORDER BY 1
     LOOP
         EXECUTE (
-            SELECT format('INSERT INTO reel_core.households AS h SELECT * FROM unnest($1)
-                    ON CONFLICT (user_id) DO UPDATE SET %s WHERE %s',
+            SELECT format('WITH written AS (
+                    INSERT INTO reel_core.households AS h SELECT * FROM unnest($1)
+                    ON CONFLICT (user_id) DO UPDATE SET %s WHERE %s RETURNING user_id)
+                SELECT count(*) FROM written',
                 string_agg(format('%1$I = excluded.%1$I', name), ', '),
                 string_agg(format('h.%1$I IS DISTINCT FROM excluded.%1$I', name), ' OR '))
             FROM unnest(named) name)
-        USING households;
-        GET DIAGNOSTICS written = ROW_COUNT;
+        INTO written USING households;
         changed := changed + written;
     END LOOP;
 END

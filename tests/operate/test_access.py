@@ -14,6 +14,7 @@ REPORTS = {"empirical_recall", "funnel", "experiment_report"}
 WRITES = {
     *["record_events", "upsert_items", "load_guide", "upsert_channels", "withdraw_item"],
     *["set_household", "set_preferences", "set_consent", "dismiss", "restore_item"],
+    "upsert_households",
 }
 ROUTINES = {
     "serving": LISTS | {"log_impressions"},

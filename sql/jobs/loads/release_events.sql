@@ -18,12 +18,18 @@ CREATE OR REPLACE FUNCTION reel_core.release_events(
 ) RETURNS bigint LANGUAGE plpgsql SET work_mem = '64MB' AS $$
 DECLARE
     released constant text := 'WITH released AS ' || CASE WHEN keys IS NULL
-        THEN '(TABLE pg_temp.reel_released) ' ELSE 'MATERIALIZED (SELECT * FROM unnest($2)) ' END;
+        THEN '(TABLE pg_temp.reel_released) '
+        ELSE 'MATERIALIZED (SELECT user_id COLLATE "C", item_key, digest
+            FROM unnest($2, $3, $4) AS key (user_id, item_key, digest)) ' END;
+    -- Citus sends a statement's parameters to workers, which lack the type of the keys.
+    ids constant text[] := ARRAY(SELECT user_id FROM unnest(keys));
+    items constant integer[] := ARRAY(SELECT item_key FROM unnest(keys));
+    digests constant bytea[] := ARRAY(SELECT digest FROM unnest(keys));
     users text[];
     removed bigint;
 BEGIN
     EXECUTE released || 'SELECT array_agg(DISTINCT user_id) FROM released'
-    INTO users USING this_load, keys;
+    INTO users USING this_load, ids, items, digests;
     IF users IS NULL THEN
         RETURN 0;
     END IF;
@@ -32,7 +38,7 @@ BEGIN
     EXECUTE released || $sql$
     DELETE FROM reel_core.event_claims c USING released r
     WHERE (c.user_id, c.item_key, c.digest, c.load_id) = (r.user_id, r.item_key, r.digest, $1)$sql$
-    USING this_load, keys;
+    USING this_load, ids, items, digests;
 
     EXECUTE released || $sql$, heirs AS (
         SELECT user_id, item_key, digest, min(c.load_id) AS load_id
@@ -46,7 +52,7 @@ BEGIN
     DELETE FROM reel_core.event_claims c USING handed h
     WHERE (c.user_id, c.item_key, c.digest, c.load_id)
         = (h.user_id, h.item_key, h.digest, h.load_id)$sql$
-    USING this_load, keys;
+    USING this_load, ids, items, digests;
 
     EXECUTE released || $sql$, gone AS (
         DELETE FROM reel_core.events e USING released r
@@ -67,7 +73,7 @@ BEGIN
         GROUP BY user_id
     )
     SELECT count(*) FROM deleted$sql$
-    INTO removed USING this_load, keys;
+    INTO removed USING this_load, ids, items, digests;
     RETURN removed;
 END
 $$;

@@ -1,12 +1,14 @@
 -- The profiles that need no rewinding are counted apart, since parallel workers can do that.
 CREATE OR REPLACE FUNCTION reel_core.write_chart(this_version integer, resume_after text)
-RETURNS text LANGUAGE sql AS $$
-    SELECT reel_core.rank_by_likes(this_version, VARIADIC CASE
+RETURNS text LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM reel_core.rank_by_likes(this_version, VARIADIC CASE
         WHEN (reel_core.version(this_version)).study_id IS NULL AND reel_core.is_store_atomic()
         THEN ARRAY['reel_core.rewound_profiles($4)',
             '(SELECT * FROM reel_core.profiles WHERE (last_event_at > $4) IS NOT TRUE) p']
         ELSE ARRAY['reel_core.training_profiles($4, $5, $6)'] END);
-    SELECT NULL;
+    RETURN NULL;
+END
 $$;
 
 -- Ranks the items by their positive ratings in some FROM items of profiles. With a half-life, a
@@ -36,13 +38,14 @@ CREATE OR REPLACE FUNCTION reel_core.sum_likes(
     build reel_core.versions, profiles text, newest timestamptz, half_life float8
 ) RETURNS TABLE (item_key integer, score float8) LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    -- Most profiles have only positive ratings, and need not be read for which those are.
+    -- Most profiles have only positive ratings, and need not be read for which those are. With
+    -- the user in both halves, Citus sums them up on its workers.
     liked constant text := $sql$
-        SELECT unnest(item_keys) AS item_key %2$s FROM %1$s
+        SELECT user_id, unnest(item_keys) AS item_key %2$s FROM %1$s
         WHERE length(liked) = 4 * cardinality(item_keys) AND %4$s
         UNION ALL
-        SELECT item_key %3$s
-        FROM (SELECT unnest(item_keys) AS item_key, unnest(ratings) AS rating %2$s FROM %1$s
+        SELECT user_id, item_key %3$s
+        FROM (SELECT user_id, unnest(item_keys) AS item_key, unnest(ratings) AS rating %2$s FROM %1$s
               WHERE length(liked) < 4 * cardinality(item_keys) AND %4$s) mixed
         WHERE reel_core.is_liked(rating)$sql$;
 BEGIN
