@@ -104,7 +104,7 @@ def test_a_viewers_place_and_an_attached_table_outlast_the_retention(reel):
     reel.refresh()
     assert ("cat", "s") in reel.ratings()
     reel.execute("DELETE FROM own")
-    reel.refresh()
+    reel.execute("CALL reel.sync('own', confirm => true)")
     assert reel.count("reel.events") == 0 and ("cat", "s") not in reel.ratings()
     assert reel.screen("continue_watching", "ann")[0]["item_id"] == "e2"
     assert reel.screen("continue_watching", "bob")[0]["position"] == 700

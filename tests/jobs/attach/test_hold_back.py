@@ -80,7 +80,7 @@ def test_each_limit_that_a_joined_table_gives_is_held_by_itself(reel, field, val
     before = reel.item("1")
     reel.execute("TRUNCATE terms")
     sync(reel)
-    assert reel.item("1") == before and f"{field} is lifted in 8 of the 8" in reel.notices[0]
+    assert reel.item("1") == before and f"{field} is lifted in 8 of the 8" in reel.notices[-1]
     reel.execute("CALL reel.sync('titles', confirm => true)")
     assert reel.item("1") != before
 
@@ -95,7 +95,7 @@ def test_rows_that_a_reload_makes_unreadable_keep_their_events(reel, people, key
     for read in sync, tick_later, tick_later, sync:
         read(reel)
         assert reel.count("reel.events") == 100
-    assert "it has 0 usable rows, and had 100" in reel.notices[0]
+    assert "it has 0 usable rows, and had 100" in reel.notices[-1]
     reel.execute("INSERT INTO assets VALUES ('a', 'film')")
     tick_later(reel)
     assert finding(reel, "seen")["status"] == "ok" and reel.count("reel.events") == 100
