@@ -60,7 +60,10 @@ DECLARE
     rows_now bigint := staying + coming;
 BEGIN
     IF rows_now <= 0 THEN
-        RETURN format('it is empty, and had %s rows', rows_before);
+        RETURN format(CASE WHEN (SELECT count(*) FROM pg_temp.reel_changes WHERE sort = 'gone')
+                < (SELECT count(*) FROM reel_core.source_rows WHERE load_id = source.load_id)
+            THEN 'it has 0 usable rows, and had %s' ELSE 'it is empty, and had %s rows' END,
+            rows_before);
     ELSIF staying < (1 - share) * rows_before AND coming > 0 THEN
         sample := ARRAY(
             SELECT (line, sort, subject, row_key, fingerprint, record)::reel_core.source_change
