@@ -23,7 +23,7 @@ def check_body() -> Response | None:
         return None
     body = read_json()
     if isinstance(body, list) and request.endpoint == "choices.set_household":
-        return pass_on("upsert_json_households")
+        return pass_on("upsert_json_households", body)
     if not (isinstance(body, dict) and request.is_json):
         raise BadRequest("The body must be one JSON object, with Content-Type: application/json.")
     return None

@@ -35,7 +35,7 @@ class Receipt(BaseModel):
 @api.post("/events", responses={200: Receipt} | documented(413))
 def record_events() -> Response:
     """Record events; they count from the next list on"""
-    return pass_on("record_json_events")
+    return pass_on("record_json_events", read_json())
 
 
 class ItemReceipt(Receipt):
@@ -45,7 +45,7 @@ class ItemReceipt(Receipt):
 @api.put("/items", responses={200: ItemReceipt} | documented(413))
 def upsert_items() -> Response:
     """Add items, or change the named fields of known ones"""
-    return pass_on("upsert_json_items")
+    return pass_on("upsert_json_items", read_json())
 
 
 class GuideReceipt(Receipt):
@@ -58,13 +58,13 @@ class GuideReceipt(Receipt):
 @api.put("/guide", responses={200: GuideReceipt} | documented(413))
 def load_guide() -> Response:
     """Replace, on each channel, the span that these airings cover"""
-    return pass_on("load_json_guide")
+    return pass_on("load_json_guide", read_json())
 
 
 @api.put("/channels", responses={200: Receipt} | documented(413))
 def upsert_channels() -> Response:
     """Add channels, or change the named fields of known ones"""
-    return pass_on("upsert_json_channels")
+    return pass_on("upsert_json_channels", read_json())
 
 
 for path, method, record in (
@@ -79,8 +79,7 @@ for path, method, record in (
     )
 
 
-def pass_on(function: str) -> Response:
-    records = read_json()
+def pass_on(function: str, records: object) -> Response:
     if not isinstance(records, list):
         raise BadRequest("The body must be a JSON array. Put a single record in [ ] too.")
     if len(records) > LARGEST_BATCH:

@@ -56,8 +56,7 @@ DECLARE
     horizon constant timestamptz := (SELECT refused_before FROM reel_core.retention);
     -- The views just after the horizon are still cut from the stays before it.
     live_horizon constant timestamptz := horizon - interval '34 hours';
-    attached constant integer[] :=
-        ARRAY(SELECT load_id FROM reel_core.loads WHERE kind = 'attached' AND undone_at IS NULL);
+    attached constant integer[] := ARRAY(SELECT load_id FROM reel_core.sources);
     last_user text COLLATE "C";
     trimmed reel_core.summaries[];
 BEGIN

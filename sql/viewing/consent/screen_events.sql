@@ -20,7 +20,7 @@ DECLARE
     horizon constant timestamptz := (
         -- An attached table's events are never trimmed, and its rows may change at any age.
         SELECT refused_before FROM reel_core.retention WHERE NOT EXISTS (
-            SELECT FROM reel_core.loads WHERE load_id = this_load AND kind = 'attached'));
+            SELECT FROM reel_core.sources WHERE load_id = this_load));
     about_users constant boolean := reel_core.requires_opt_in()
         OR EXISTS (SELECT FROM reel_core.forgotten_users)
         OR EXISTS (SELECT FROM reel_core.consents);
