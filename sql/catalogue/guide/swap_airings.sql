@@ -3,7 +3,7 @@
 -- someone's history, or their channel's records are all refused.
 CREATE OR REPLACE FUNCTION reel_core.swap_airings(
     given_up reel_core.channel_span[], OUT stored bigint, OUT unchanged bigint, OUT removed bigint
-) LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
+) LANGUAGE plpgsql AS $$
 DECLARE
     unwanted constant reel_core.airings[] := ARRAY(
         SELECT a FROM unnest(given_up) g JOIN reel_core.airings a USING (channel_id)
